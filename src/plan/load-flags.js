@@ -1,0 +1,135 @@
+/**
+ * @typedef {'count' | 'rate' | 'time' | 'bytes' | 'text' | 'file' | 'payload' | 'switch' | 'choice'} Kind
+ * @typedef {object} Flag A setting, as a flag on the command line and as a key in a scenario.
+ * @property {Kind} kind
+ * @property {string} help
+ * @property {string} [short]
+ * @property {string} [value] What the help calls its value.
+ * @property {number} [min]
+ * @property {number} [max]
+ * @property {string[]} [choices]
+ * @property {boolean} [repeatable]
+ * @property {boolean} [sweepable]
+ */
+
+export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
+const DAY_MS = 86_400_000;
+
+/** @type {Record<string, Record<string, Flag>>} By the heading that the help shows them under. */
+export const LOAD_FLAG_GROUPS = {
+  Connections: {
+    amount: {
+      kind: 'count',
+      short: 'A',
+      min: 1,
+      max: 1e9,
+      sweepable: true,
+      help: 'connections per URL (default 10000)',
+    },
+    concurrent: {
+      kind: 'count',
+      short: 'C',
+      sweepable: true,
+      help: 'handshakes in flight per URL (default 0: no cap)',
+    },
+    'connect-rate': { kind: 'rate', min: 0.001, sweepable: true, help: 'new connections per second' },
+    'max-open': { kind: 'count', min: 1, sweepable: true, help: 'connections open at once' },
+    hold: { kind: 'time', max: DAY_MS, help: 'keep all open until the last has finished, then this long' },
+    timeout: { kind: 'time', min: 1, max: DAY_MS, help: 'for a handshake, a reply, a close (default 30s)' },
+    workers: { kind: 'count', short: 'W', min: 1, max: 512, help: 'worker processes (default: the CPUs available)' },
+  },
+  Messages: {
+    messages: {
+      kind: 'count',
+      short: 'M',
+      sweepable: true,
+      help: 'timed messages per connection; 0 only listens (default 1)',
+    },
+    buffer: { kind: 'bytes', short: 'B', max: MAX_MESSAGE_BYTES, sweepable: true, help: 'payload size (default 1024)' },
+    binary: { kind: 'switch', short: 'b', help: 'send binary frames' },
+    pipeline: {
+      kind: 'count',
+      min: 1,
+      max: 65_536,
+      sweepable: true,
+      help: 'messages in flight per connection (default 1)',
+    },
+    rate: {
+      kind: 'rate',
+      min: 0.001,
+      max: 1e9,
+      sweepable: true,
+      help: 'messages per second in total, not waiting for replies',
+    },
+    interval: {
+      kind: 'time',
+      min: 0.001,
+      max: DAY_MS,
+      sweepable: true,
+      help: 'one message this often per connection, not waiting for replies',
+    },
+    duration: {
+      kind: 'time',
+      min: 1,
+      max: DAY_MS,
+      help: 'open every connection, then send for this long (in place of -M)',
+    },
+    warmup: { kind: 'time', max: DAY_MS, help: 'send unmeasured for this long before --duration' },
+    message: { kind: 'payload', help: 'the payload, or @FILE' },
+    generator: { kind: 'file', short: 'G', help: 'module whose utf8(size, cb) or binary(size, cb) makes each payload' },
+    'first-message': { kind: 'payload', repeatable: true, help: 'untimed message after opening, or @FILE' },
+    reply: {
+      kind: 'choice',
+      choices: ['echo', 'any', 'none'],
+      help: 'what answers a message (default echo; any with -G or --message)',
+    },
+    expect: { kind: 'text', value: 'regex', help: 'only a message that matches is a reply' },
+    data: { kind: 'file', help: 'CSV with a row per connection, for {{column}} in URL, headers and messages' },
+  },
+  Handshake: {
+    header: { kind: 'text', short: 'H', value: 'name: value', repeatable: true, help: 'request header' },
+    origin: { kind: 'text', value: 'origin', help: 'Origin header' },
+    subprotocol: { kind: 'text', value: 'name', repeatable: true, help: 'subprotocol to ask for' },
+    deflate: { kind: 'switch', sweepable: true, help: 'offer permessage-deflate' },
+    protocol: { kind: 'choice', short: 'P', choices: ['8', '13'], help: 'WebSocket version (default 13)' },
+    masked: { kind: 'switch', help: "accepted for Thor's sake; frames are always masked" },
+    'local-address': { kind: 'text', value: 'ip', repeatable: true, help: 'source address' },
+    ca: { kind: 'file', help: 'trust the certificates in this PEM file' },
+    cert: { kind: 'file', help: 'client certificate (PEM)' },
+    key: { kind: 'file', help: 'its private key (PEM)' },
+    servername: { kind: 'text', value: 'name', help: "TLS server name (default: the Host header, or the URL's host)" },
+    insecure: { kind: 'switch', short: 'k', help: "do not verify the server's certificate" },
+  },
+};
+
+/** @type {Record<string, Flag>} */
+export const LOAD_FLAGS = Object.assign({}, ...Object.values(LOAD_FLAG_GROUPS));
+
+/** @type {Record<string, Flag>} Settings that only a battle has. */
+export const RIG_FLAGS = {
+  tls: { kind: 'switch', sweepable: true, help: 'connect to the proxies over TLS' },
+  'tls-key': {
+    kind: 'choice',
+    choices: ['rsa', 'ecdsa'],
+    sweepable: true,
+    help: 'RSA 2048 or ECDSA P-256 (default rsa)',
+  },
+  'tls-version': { kind: 'choice', choices: ['1.2', '1.3'], sweepable: true, help: 'TLS version (default 1.3)' },
+  'proxy-workers': { kind: 'count', min: 1, max: 256, sweepable: true, help: 'workers of each proxy (default 1)' },
+  backends: { kind: 'count', min: 1, max: 256, sweepable: true, help: 'backend ports to balance over (default 1)' },
+  keepalive: { kind: 'switch', sweepable: true, help: 'HTTP workload: reuse client connections (default on)' },
+};
+
+/** @type {Record<string, Flag>} */
+export const BATTLE_FLAGS = { ...LOAD_FLAGS, ...RIG_FLAGS };
+
+/** @type {Flag} */
+export const REPEAT_FLAG = {
+  kind: 'count',
+  min: 1,
+  max: 1000,
+  help: 'trials of each target, for intervals and verdicts',
+};
+
+/** @type {Flag} */
+export const PORT_FLAG = { kind: 'count', max: 65_535, help: 'port to listen on; 0 takes a free one' };

@@ -1,0 +1,125 @@
+import { existsSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import shellQuote from 'shell-quote';
+import { readText } from '../base/files.js';
+import { didYouMean } from '../base/nearest.js';
+import { CONFIGS_FOLDER } from '../base/package.js';
+import { builtInProxies } from './built-ins.js';
+import { manifestSchema } from './scenario-schema.js';
+import { checkUrl } from './url.js';
+import { YamlFile } from './yaml-file.js';
+
+/** @import { Manifest, ProxyEntry } from './scenario-schema.js' */
+/** @import { Program } from '../rig/program.js' */
+
+/**
+ * @typedef {object} ProxySpec One contestant. With neither programs nor a URL it is the backend alone.
+ * @property {string} name
+ * @property {Program[]} programs Each forwards to the next, and the last to the backend.
+ * @property {'also' | 'only' | 'never'} tls
+ * @property {boolean} serves
+ * @property {Record<string, string | number | boolean>} vars
+ * @property {string | null} url
+ * @property {number | null} pid
+ */
+
+const MAX_TEMPLATE_BYTES = 1e6;
+const LONGEST_CHAIN = 4;
+
+/** @param {Manifest['command']} typed */
+export function splitWords(typed = []) {
+  if (typeof typed !== 'string') return typed.map(String);
+  return shellQuote
+    .parse(typed, (name) => `$${name}`)
+    .map((word) => {
+      if (typeof word === 'string') return word;
+      if ('pattern' in word) return word.pattern;
+      throw new Error('a command is not run by a shell; for one, write [sh, -c, "..."]');
+    });
+}
+
+/** @param {string} program @param {string} folder */
+const locate = (program, folder) =>
+  program.includes('/') && !program.includes('{{') ? resolve(folder, program) : program;
+
+/**
+ * Ties a manifest's relative paths to its folder.
+ * @param {Manifest} manifest
+ * @param {string} folder
+ * @param {string} home
+ */
+function anchor({ command, template, ...rest }, folder, home) {
+  const [program, ...args] = splitWords(command);
+  // The name that it is written under keeps the extension, by which some programs pick a parser.
+  const config = template && {
+    file: basename(template).replace(/\.mustache$/, ''),
+    text: readText(resolve(folder, template), MAX_TEMPLATE_BYTES),
+  };
+  return { ...rest, ...(program && { command: [locate(program, folder), ...args], home }), ...(config && { config }) };
+}
+
+/** @param {string} use @param {string} folder */
+function readManifest(use, folder) {
+  const isBuiltIn = builtInProxies().includes(use);
+  const path = join(isBuiltIn ? join(CONFIGS_FOLDER, use) : resolve(folder, use), 'proxy.yaml');
+  if (!existsSync(path))
+    throw new Error(
+      `"${use}" is no built-in proxy and no folder with a proxy.yaml${didYouMean(use, builtInProxies())}`,
+    );
+  const file = new YamlFile(path, manifestSchema);
+  return anchor(file.data, file.folder, isBuiltIn ? use : file.folder);
+}
+
+/**
+ * @param {string | ProxyEntry} entry
+ * @param {string} folder What its relative paths start from.
+ * @param {number} [depth]
+ * @returns {ProxySpec}
+ */
+export function planProxy(entry, folder, depth = 1) {
+  if (depth > LONGEST_CHAIN) throw new Error(`a chain may have ${LONGEST_CHAIN} programs at most`);
+  const {
+    name: givenName,
+    use: givenUse,
+    binary,
+    url,
+    pid,
+    ...own
+  } = typeof entry === 'string' ? /** @type {ProxyEntry} */ ({ use: entry }) : entry;
+  const name = String(givenName ?? basename(givenUse ?? ''));
+  const use = givenUse ?? (own.command || url || !builtInProxies().includes(name) ? undefined : name);
+  if (!name || !(use || own.command || url)) throw new Error('a proxy needs a name, and one of use, command and url');
+  if (url && (use || own.command))
+    throw new Error(`${name} has a url, so it is running already and takes no use or command`);
+  if (pid && !url) throw new Error(`${name} has a pid but no url`);
+
+  const base = use ? readManifest(use, folder) : {};
+  /** @type {ReturnType<typeof anchor>} */
+  const manifest = { ...base, ...anchor(own, folder, resolve(folder)) };
+  const { command, config = null, env = {}, install = {}, scale = 'processes', home = '', behind } = manifest;
+  if (!command && (config || binary)) throw new Error(`${name} has no command to use its template or binary`);
+  /** @type {Program[]} */
+  const programs = command
+    ? [
+        {
+          command: binary ? [locate(binary, folder), ...command.slice(1)] : command,
+          config,
+          env,
+          install: binary ? {} : install,
+          scale,
+          home,
+          versionArgs: splitWords(manifest.version),
+        },
+      ]
+    : [];
+  const checkedUrl = url ? checkUrl(url) : null;
+  return {
+    name,
+    programs: [...programs, ...(behind ? planProxy(behind, folder, depth + 1).programs : [])],
+    tls: checkedUrl ? (checkedUrl.startsWith('wss:') ? 'only' : 'never') : (manifest.tls ?? 'also'),
+    serves: manifest.serves ?? false,
+    vars: { ...('vars' in base ? base.vars : {}), ...own.vars },
+    url: checkedUrl,
+    pid: pid ?? null,
+  };
+}

@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from 'node:util';
+import { UsageError } from '../base/errors.js';
+import { groupBy, maxOf } from '../base/numbers.js';
+import { formatTime } from '../base/quantity.js';
+import { Recorder } from './recorder.js';
+import { makeTrial } from './trial.js';
+
+/** @import { Finding, Result, Trial } from './schema.js' */
+
+const LATE_WINDOW_SHARE = 0.1;
+const LEAST_LATE_MS = 1000;
+
+/** What all shards of one run have in common. @param {Result} result */
+const identity = ({ plan: { targets, points, shard } }) => ({
+  targets,
+  workload: points.map(({ workload }) => workload),
+  'number of shards': shard?.count,
+  'start time': shard?.startAt,
+});
+
+/**
+ * @param {Result[]} results
+ * @returns {Result[]} By shard index.
+ */
+function orderShards(results) {
+  const [first] = results;
+  if (results.some(({ plan }) => !plan.shard))
+    throw new UsageError('a result is no shard: it was not run with --shard');
+  for (const result of results) {
+    const [differing] =
+      Object.entries(identity(result)).find(
+        ([key, value]) => !isDeepStrictEqual(value, Reflect.get(identity(first), key)),
+      ) ?? [];
+    if (differing)
+      throw new UsageError(`shard ${result.plan.shard?.index} is from another run: it differs in ${differing}`);
+  }
+  const byIndex = groupBy(results, ({ plan }) => plan.shard?.index);
+  const indexes = Array.from({ length: first.plan.shard?.count ?? 0 }, (_, index) => index);
+  const repeated = indexes.filter((index) => (byIndex.get(index)?.length ?? 0) > 1);
+  if (repeated.length > 0) throw new UsageError(`shard ${repeated.join(', ')} is given more than once`);
+  const missing = indexes.filter((index) => byIndex.get(index)?.[0].trials.length !== first.plan.targets.length);
+  if (missing.length > 0) throw new UsageError(`shard ${missing.join(', ')} of ${indexes.length} is missing`);
+  return indexes.flatMap((index) => byIndex.get(index) ?? []);
+}
+
+/**
+ * Refuses shards that did not load the target together, and points out those that did so only in part.
+ * @param {Trial[]} trials By shard index.
+ * @returns {Finding[]}
+ */
+function checkOverlap(trials) {
+  const windows = trials.map(({ startedAt, window, elapsedMs }) => ({
+    fromMs: Date.parse(startedAt) + window.startMs,
+    toMs: Date.parse(startedAt) + elapsedMs,
+  }));
+  const firstFromMs = Math.min(...windows.map(({ fromMs }) => fromMs));
+  const lastFromMs = maxOf(windows, ({ fromMs }) => fromMs);
+  const late = windows.findIndex(({ fromMs }) => fromMs === lastFromMs);
+  const early = windows.findIndex(({ toMs }) => toMs < lastFromMs);
+  if (early !== -1) {
+    throw new UsageError(
+      `the shards' windows do not overlap: shard ${early} had ended when shard ${late} began. Use a later --start-at, and check the clocks`,
+    );
+  }
+  const lateMs = lastFromMs - firstFromMs;
+  if (lateMs < Math.max(LEAST_LATE_MS, LATE_WINDOW_SHARE * maxOf(trials, ({ window }) => window.elapsedMs))) return [];
+  const message = `Shard ${late} began its window ${formatTime(lateMs)} after the first, so the full load lasted less than planned and rates are overstated.`;
+  return [{ code: 'shard-late', message }];
+}
+
+/** @param {Trial[]} trials By shard index. */
+function mergeTrials(trials) {
+  const originMs = Math.min(...trials.map(({ startedAt }) => Date.parse(startedAt)));
+  const recorder = new Recorder();
+  for (const trial of trials) {
+    const shiftMs = Date.parse(trial.startedAt) - originMs;
+    const series = trial.series.map((entry) => ({ ...entry, second: entry.second + Math.round(shiftMs / 1000) }));
+    recorder.add({ ...trial, series, elapsedMs: trial.elapsedMs + shiftMs, onlineMs: trial.onlineMs + shiftMs });
+  }
+  const findings = trials.flatMap((trial, index) =>
+    trial.findings.map(({ code, message }) => ({ code, message: `Shard ${index}: ${message}` })),
+  );
+  const { target, point, repeat } = trials[0];
+  return makeTrial({
+    target,
+    point,
+    repeat,
+    startedAt: new Date(originMs).toISOString(),
+    ...recorder.finish(),
+    proxy: trials.find(({ proxy }) => proxy)?.proxy ?? null,
+    findings: [...checkOverlap(trials), ...findings],
+  });
+}
+
+/**
+ * @param {Result[]} results
+ * @returns {Result}
+ */
+export function mergeShards(results) {
+  const shards = orderShards(results);
+  const [first] = shards;
+  return {
+    ...first,
+    complete: shards.every(({ complete }) => complete),
+    plan: { ...first.plan, shard: null, thresholds: [...new Set(shards.flatMap(({ plan }) => plan.thresholds))] },
+    environment: shards.flatMap(({ environment }, index) =>
+      environment.map((machine) => ({ ...machine, role: `shard ${index}` })),
+    ),
+    findings: shards.flatMap(({ findings }) => findings),
+    trials: first.trials.map((_, i) => mergeTrials(shards.map(({ trials }) => trials[i]))),
+  };
+}

@@ -1,0 +1,147 @@
+import { didYouMean } from '../base/nearest.js';
+
+/** @import { Latency, Trial } from './schema.js' */
+
+/**
+ * @typedef {object} Metric
+ * @property {string} name
+ * @property {string} label
+ * @property {keyof typeof import('../base/quantity.js').DIMENSIONS} dimension Times are in ms, sizes in bytes.
+ * @property {'lower' | 'higher' | null} better Null for a metric that describes and does not rank.
+ * @property {(trial: Trial) => number | null | undefined} read
+ * @property {boolean} [ofProxy] The control has no value.
+ * @property {(trial: Trial) => number} [step] The smallest change that the measurement can show.
+ */
+
+const CPU_TICK_MS = 10;
+
+/** @param {number | undefined} part @param {number | undefined} whole */
+const ratio = (part, whole) => (part === undefined || !whole ? null : part / whole);
+
+/** @param {number | undefined} count @param {number} elapsedMs */
+const perSecond = (count, elapsedMs) => (count ? ratio(count * 1000, elapsedMs) : null);
+
+/** Round trips in the window, or messages sent in it where none expects a reply. @param {Trial} trial */
+const measuredMessages = ({ rtt, messages }) =>
+  rtt?.count ?? (messages.lost + messages.answered === 0 ? messages.sent - messages.warmup : 0);
+
+/** Connections opened while CPU was measured: none, where a window follows the opening. @param {Trial} trial */
+const measuredConnections = (trial) => (trial.window.startMs > 0 ? 0 : trial.connections.opened);
+
+/** @param {Trial} trial */
+export function failureShare({ connections, messages }) {
+  const ofConnections = ratio(connections.failed + connections.dropped, connections.attempted);
+  return ofConnections === null ? null : Math.max(ofConnections, ratio(messages.lost, messages.sent) ?? 0);
+}
+
+/** @type {[string, string, keyof Latency][]} */
+const STATISTICS = [
+  ['min', 'min', 'minMs'],
+  ['mean', 'mean', 'meanMs'],
+  ['p50', 'median', 'p50Ms'],
+  ['p90', 'p90', 'p90Ms'],
+  ['p95', 'p95', 'p95Ms'],
+  ['p99', 'p99', 'p99Ms'],
+  ['p99.9', 'p99.9', 'p999Ms'],
+  ['max', 'max', 'maxMs'],
+];
+
+/** @type {[string, string, (trial: Trial) => Latency | null | undefined][]} */
+const TIMINGS = [
+  ['handshake', 'Handshaken', (trial) => trial.handshake],
+  ['rtt', 'Latency', (trial) => trial.rtt],
+  ['plannedToReply', 'Planned to reply', (trial) => trial.plannedToReply],
+  ['plannedToSent', 'Planned to sent', (trial) => trial.plannedToSent],
+  ['upstream.connect', 'Upstream connect', (trial) => trial.requestLog?.timings.connect],
+  ['upstream.header', 'Upstream header', (trial) => trial.requestLog?.timings.header],
+  ['upstream.response', 'Upstream response', (trial) => trial.requestLog?.timings.response],
+  ['request', 'Request time', (trial) => trial.requestLog?.timings.request],
+];
+
+/**
+ * @param {string} name @param {string} label @param {Metric['dimension']} dimension
+ * @param {Metric['better']} better @param {Metric['read']} read
+ * @returns {Metric}
+ */
+const metric = (name, label, dimension, better, read) => ({ name, label, dimension, better, read });
+
+/**
+ * The proxy's CPU time for each of something.
+ * @param {string} name @param {string} label @param {Metric['dimension']} dimension
+ * @param {(trial: Trial) => number | undefined} units
+ * @returns {Metric}
+ */
+const cpuPer = (name, label, dimension, units) => ({
+  ...metric(name, label, dimension, 'lower', (trial) => ratio(trial.proxy?.cpuMs, units(trial))),
+  ofProxy: true,
+  step: (trial) => ratio(CPU_TICK_MS, units(trial)) ?? 0,
+});
+
+/** @type {Metric[]} */
+const OF_PROXY = [
+  metric('proxy.peakMemory', 'Peak memory', 'bytes', 'lower', (trial) => trial.proxy?.peakMemoryBytes),
+  metric('proxy.memoryPerConnection', 'Memory per connection', 'bytes', 'lower', ({ proxy, connections }) =>
+    proxy ? ratio(proxy.peakMemoryBytes - proxy.idleMemoryBytes, connections.peak) : null,
+  ),
+  metric('proxy.messagesPerCpuSecond', 'Per CPU-second', 'count', 'higher', (trial) =>
+    perSecond(measuredMessages(trial), trial.proxy?.cpuMs ?? 0),
+  ),
+  metric('proxy.bytesPerCpuSecond', 'Bytes per CPU-second', 'bytes', 'higher', (trial) =>
+    perSecond(trial.bytes.received, trial.proxy?.cpuMs ?? 0),
+  ),
+];
+
+/** @type {Metric[]} */
+export const METRICS = [
+  ...TIMINGS.flatMap(([name, label, timing]) =>
+    STATISTICS.map(([statistic, word, key]) =>
+      metric(
+        `${name}.${statistic}`,
+        `${label} (${word})`,
+        'time',
+        'lower',
+        (trial) => /** @type {number | undefined} */ (timing(trial)?.[key]),
+      ),
+    ),
+  ),
+  metric('elapsed', 'Total', 'time', 'lower', (trial) => trial.elapsedMs),
+  metric('connections.opened', 'Connections', 'count', null, (trial) => trial.connections.opened),
+  metric('connections.peak', 'Peak connections', 'count', null, (trial) => trial.connections.peak),
+  metric('connections.failed', 'Failed', 'count', 'lower', (trial) => trial.connections.failed),
+  metric('connections.dropped', 'Dropped', 'count', 'lower', (trial) => trial.connections.dropped),
+  metric('connections.rate', 'Connection rate', 'rate', 'higher', (trial) =>
+    perSecond(trial.connections.opened, trial.onlineMs),
+  ),
+  metric('messages.sent', 'Sent', 'count', null, (trial) => trial.messages.sent),
+  metric('messages.answered', 'Answered', 'count', null, (trial) => trial.messages.answered),
+  metric('messages.unsolicited', 'Unsolicited', 'count', null, (trial) => trial.messages.unsolicited),
+  metric('messages.lost', 'Lost', 'count', 'lower', (trial) => trial.messages.lost),
+  metric('messages.rate', 'Message rate', 'rate', 'higher', (trial) =>
+    perSecond(measuredMessages(trial), trial.window.elapsedMs),
+  ),
+  metric('requests.rate', 'Requests', 'rate', 'higher', (trial) => perSecond(trial.rtt?.count, trial.window.elapsedMs)),
+  metric('bandwidth', 'Throughput', 'bandwidth', 'higher', (trial) =>
+    perSecond(trial.bytes.received * 8, trial.elapsedMs),
+  ),
+  metric('errors.rate', 'Error rate', 'percent', 'lower', (trial) => ratio(failureShare(trial) ?? undefined, 0.01)),
+  metric('capacity', 'Capacity', 'rate', 'higher', (trial) => trial.capacity?.rate),
+  cpuPer('proxy.cpu', 'CPU', 'percent', (trial) => (trial.proxy ? trial.proxy.elapsedMs / 100 : 0)),
+  cpuPer('proxy.cpuPerMessage', 'CPU per message', 'time', measuredMessages),
+  cpuPer('proxy.cpuPerRequest', 'CPU per request', 'time', (trial) => trial.rtt?.count),
+  cpuPer('proxy.cpuPerConnection', 'CPU per connection', 'time', measuredConnections),
+  ...OF_PROXY.map((entry) => ({ ...entry, ofProxy: true })),
+  metric('upstream.connectionsPerRequest', 'Upstream conns per request', 'number', 'lower', ({ served }) =>
+    ratio(served?.connections, served?.messages),
+  ),
+  metric('log.requests', 'Logged requests', 'count', null, (trial) => trial.requestLog?.requests),
+  metric('log.bytes', 'Logged bytes', 'bytes', null, (trial) => trial.requestLog?.bytes),
+];
+
+const BY_NAME = new Map(METRICS.map((entry) => [entry.name, entry]));
+
+/** @param {string} name */
+export function metricNamed(name) {
+  const found = BY_NAME.get(name);
+  if (!found) throw new Error(`there is no metric "${name}"${didYouMean(name, [...BY_NAME.keys()])}`);
+  return found;
+}

@@ -1,0 +1,22 @@
+import { VERSION } from '../base/package.js';
+
+/** @import { Result, ResultPlan } from './schema.js' */
+
+export const FORMAT = 1;
+
+/**
+ * A result that has no trials yet.
+ * @param {Pick<ResultPlan, 'command' | 'title' | 'targets' | 'points' | 'thresholds' | 'repeats'> & Partial<ResultPlan>} plan
+ * @returns {Result}
+ */
+export const makeResult = (plan) => ({
+  format: FORMAT,
+  startedAt: new Date().toISOString(),
+  complete: false,
+  plan: { source: null, control: null, alsoShown: [], published: [], claims: [], shard: null, ...plan },
+  environment: [],
+  versions: { wsbattle: VERSION },
+  configs: [],
+  findings: [],
+  trials: [],
+});

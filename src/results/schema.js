@@ -1,0 +1,180 @@
+import * as v from 'valibot';
+
+import { FORMAT } from './result.js';
+
+const amount = v.pipe(v.number(), v.minValue(0));
+const setting = v.union([v.string(), v.number(), v.boolean()]);
+const settings = v.record(v.string(), setting);
+
+/**
+ * @template {v.GenericSchema} T
+ * @param {string} description
+ * @param {T} schema
+ */
+const about = (description, schema) => v.pipe(schema, v.description(description));
+
+/**
+ * @template {string} K
+ * @param {K[]} names
+ */
+const amounts = (...names) => /** @type {Record<K, typeof amount>} */ (v.entriesFromList(names, amount));
+
+const hdr = about('HdrHistogram, V2 compressed, in base64. Times are in microseconds.', v.string());
+const packedLatency = v.object({ ...amounts('count', 'minMs', 'meanMs', 'maxMs'), hdr });
+const latency = v.object({
+  ...packedLatency.entries,
+  ...amounts('stddevMs', 'p50Ms', 'p90Ms', 'p95Ms', 'p99Ms', 'p999Ms'),
+});
+const spread = v.object({ ...amounts('count', 'min', 'mean', 'p50', 'p99', 'max'), hdr });
+
+const second = v.object({
+  second: about('Whole seconds since the trial began.', amount),
+  open: about('The most connections open in this second, summed over workers.', amount),
+  ...amounts('opened', 'sent', 'answered', 'errors', 'generatorCpuMs'),
+  rtt: v.nullable(v.object({ ...packedLatency.entries, ...amounts('p50Ms', 'p99Ms') })),
+});
+
+const worker = v.object({
+  ...amounts('elapsedMs', 'cpuMs'),
+  busyMs: about('Time that its event loop was not waiting.', amount),
+  saturatedMs: about('Time in the window with the event loop over 90% busy.', amount),
+  saturatedOpeningMs: about('The same before the window, while connections opened.', amount),
+  longestStallMs: amount,
+});
+
+const usage = v.object({
+  ...amounts('elapsedMs', 'cpuMs', 'busiestProcessCpuMs', 'processes', 'idleMemoryBytes', 'peakMemoryBytes'),
+  memoryKind: v.picklist(['pss', 'rss']),
+  cpuPercent: about('Samples; 100 is one core.', v.nullable(spread)),
+  memoryKiB: v.nullable(spread),
+  series: v.array(v.object(amounts('atMs', 'cpuPercent', 'memoryBytes'))),
+});
+
+const finding = v.object({ code: v.string(), message: v.string() });
+
+const recording = v.object({
+  elapsedMs: amount,
+  onlineMs: about('Until the last connection had opened.', amount),
+  window: about(
+    'Where rates are measured: from its start to the last reply.',
+    v.object(amounts('startMs', 'elapsedMs')),
+  ),
+  connections: v.object(amounts('attempted', 'opened', 'failed', 'dropped', 'peak')),
+  messages: v.object({
+    ...amounts('sent', 'answered', 'lost', 'unsolicited'),
+    warmup: about('Of those sent, the ones that no histogram or rate includes.', amount),
+    stray: about('Of the unsolicited, those that came after timed messages had begun.', amount),
+  }),
+  bytes: v.object(amounts('sent', 'received')),
+  errors: v.record(v.string(), amount),
+  errorDetails: about('One example for each cause.', v.record(v.string(), v.string())),
+  handshake: v.nullable(latency),
+  rtt: about('Sent to reply.', v.nullable(latency)),
+  plannedToReply: v.nullable(latency),
+  plannedToSent: v.nullable(latency),
+  negotiated: v.object({
+    tlsVersion: v.optional(v.string()),
+    cipher: v.optional(v.string()),
+    extensions: v.optional(v.string()),
+  }),
+  workers: v.array(worker),
+  series: v.array(second),
+});
+
+const requestLog = v.object({
+  ...amounts('requests', 'connections', 'bytes'),
+  timings: v.record(v.string(), latency),
+});
+
+const capacity = v.object({
+  rate: about('The highest rate that kept the thresholds; null where none did.', v.nullable(amount)),
+  atLeast: about('The generator, the backend or the search gave out before the target.', v.boolean()),
+  steps: v.array(v.object({ rate: amount, outcome: v.picklist(['held', 'broke', 'limited']) })),
+});
+
+const trial = v.object({
+  target: v.string(),
+  point: about("The label of one of the plan's points.", v.string()),
+  repeat: amount,
+  startedAt: v.string(),
+  ...recording.entries,
+  proxy: v.nullable(usage),
+  backend: v.nullable(usage),
+  served: about("The backend's own counts.", v.nullable(v.object(amounts('connections', 'messages')))),
+  requestLog: about("From the proxy's own log, in an HTTP workload.", v.nullable(requestLog)),
+  cpus: about('The CPUs given to each role.', v.nullable(v.record(v.string(), v.array(amount)))),
+  capacity: v.nullable(capacity),
+  findings: v.array(finding),
+});
+
+const point = v.object({
+  label: v.string(),
+  sweep: v.string(),
+  values: about('The swept settings at this point.', settings),
+  workload: about('All settings that shape the load. Times are in ms, sizes in bytes.', settings),
+  metrics: about('What the tables show and the verdicts rank.', v.array(v.string())),
+});
+
+const selector = about('A target, a sweep and settings that pick trials.', settings);
+const check = v.object({
+  metric: v.string(),
+  of: selector,
+  over: v.optional(selector),
+  above: v.optional(v.number()),
+  below: v.optional(v.number()),
+});
+
+const plan = v.object({
+  command: v.picklist(['run', 'battle']),
+  title: v.string(),
+  source: about('Where the published figures come from.', v.nullable(v.string())),
+  targets: v.array(v.string()),
+  control: v.nullable(v.string()),
+  repeats: amount,
+  points: v.array(point),
+  alsoShown: about('Metrics that are shown and not ranked.', v.array(v.string())),
+  thresholds: v.array(v.string()),
+  published: v.array(v.object({ metric: v.string(), where: selector, values: v.record(v.string(), v.number()) })),
+  claims: v.array(v.object({ claim: v.string(), checks: v.array(check) })),
+  shard: v.nullable(v.object({ ...amounts('index', 'count'), startAt: v.nullable(v.string()) })),
+});
+
+const machine = v.object({
+  role: v.string(),
+  cpuModel: v.string(),
+  ...amounts('cpus', 'memoryBytes'),
+  os: v.string(),
+  node: v.string(),
+});
+
+export const resultSchema = v.object({
+  format: v.literal(FORMAT),
+  startedAt: v.string(),
+  complete: about('False while the run goes on, and where it was interrupted or lost a host.', v.boolean()),
+  plan,
+  environment: v.array(machine),
+  versions: v.record(v.string(), v.string()),
+  configs: v.array(v.object({ target: v.string(), point: v.string(), file: v.string(), text: v.string() })),
+  findings: about('Those that concern no single trial.', v.array(finding)),
+  trials: v.array(trial),
+});
+
+/**
+ * @typedef {v.InferOutput<typeof packedLatency>} PackedLatency
+ * @typedef {v.InferOutput<typeof latency>} Latency
+ * @typedef {v.InferOutput<typeof spread>} Spread
+ * @typedef {v.InferOutput<typeof second>} Second
+ * @typedef {v.InferOutput<typeof worker>} WorkerUse
+ * @typedef {v.InferOutput<typeof usage>} Usage
+ * @typedef {v.InferOutput<typeof finding>} Finding
+ * @typedef {v.InferOutput<typeof recording>} Recording
+ * @typedef {v.InferOutput<typeof requestLog>} RequestLog
+ * @typedef {v.InferOutput<typeof capacity>} Capacity
+ * @typedef {v.InferOutput<typeof trial>} Trial
+ * @typedef {v.InferOutput<typeof point>} Point
+ * @typedef {v.InferOutput<typeof selector>} Selector
+ * @typedef {v.InferOutput<typeof check>} Check
+ * @typedef {v.InferOutput<typeof plan>} ResultPlan
+ * @typedef {v.InferOutput<typeof machine>} Machine
+ * @typedef {v.InferOutput<typeof resultSchema>} Result
+ */

@@ -1,0 +1,24 @@
+import { Recorder } from './recorder.js';
+
+/** @import { Trial } from './schema.js' */
+
+/**
+ * A trial, with nothing measured wherever `parts` is silent.
+ * @param {Pick<Trial, 'target' | 'point' | 'repeat'> & Partial<Trial>} parts
+ * @returns {Trial}
+ */
+export const makeTrial = ({ target, point, repeat, ...parts }) => ({
+  target,
+  point,
+  repeat,
+  startedAt: new Date().toISOString(),
+  ...new Recorder().finish(),
+  proxy: null,
+  backend: null,
+  served: null,
+  requestLog: null,
+  cpus: null,
+  capacity: null,
+  findings: [],
+  ...parts,
+});
