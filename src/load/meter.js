@@ -1,0 +1,66 @@
+import { performance } from 'node:perf_hooks';
+import { nowMs } from '../base/clock.js';
+import { thousandths } from '../base/numbers.js';
+
+const SLICE_MS = 100;
+const SATURATED_SHARE = 0.9;
+
+/** CPU time of this process so far. */
+export function ownCpuMs() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+const read = () => ({ atMs: nowMs(), cpuMs: ownCpuMs(), busyMs: performance.eventLoopUtilization().active });
+
+/** Watches whether this worker keeps up. */
+export class Meter {
+  #last = read();
+  #windowFrom = this.#last;
+  /** @type {ReturnType<typeof read> | null} */
+  #windowTo = null;
+  #saturatedMs = 0;
+  #saturatedOpeningMs = 0;
+  #longestStallMs = 0;
+  #timer = setInterval(() => this.#slice(), SLICE_MS);
+
+  #slice() {
+    const now = read();
+    const sliceMs = now.atMs - this.#last.atMs;
+    if (now.busyMs - this.#last.busyMs > SATURATED_SHARE * sliceMs) this.#saturatedMs += sliceMs;
+    this.#longestStallMs = Math.max(this.#longestStallMs, sliceMs - SLICE_MS);
+    this.#last = now;
+    return now;
+  }
+
+  endOpening() {
+    this.#slice();
+    this.#saturatedOpeningMs = this.#saturatedMs;
+  }
+
+  beginWindow() {
+    if (this.#windowTo) return;
+    this.#windowFrom = this.#slice();
+    this.#saturatedMs = 0;
+  }
+
+  endWindow() {
+    clearInterval(this.#timer);
+    this.#windowTo ??= this.#slice();
+    return this.#windowTo;
+  }
+
+  /** @returns {import('../results/schema.js').WorkerUse} */
+  finish() {
+    const to = this.endWindow();
+    const from = this.#windowFrom;
+    return {
+      elapsedMs: thousandths(to.atMs - from.atMs),
+      cpuMs: thousandths(to.cpuMs - from.cpuMs),
+      busyMs: thousandths(to.busyMs - from.busyMs),
+      saturatedMs: Math.round(this.#saturatedMs),
+      saturatedOpeningMs: Math.round(this.#saturatedOpeningMs),
+      longestStallMs: Math.round(this.#longestStallMs),
+    };
+  }
+}

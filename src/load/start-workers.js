@@ -1,0 +1,34 @@
+import { fileURLToPath } from 'node:url';
+import { nowMs, sleepUntil } from '../base/clock.js';
+import { MeasureError } from '../base/errors.js';
+import { Child, callsTo } from '../host/child.js';
+import { Crew } from './crew.js';
+import { planJobs } from './worker-job.js';
+
+const WORKER_PATH = fileURLToPath(new URL('./worker.js', import.meta.url));
+const LEAST_PATIENCE_MS = 10_000;
+
+/**
+ * Starts worker processes for a part of a plan, ready to open their connections.
+ * @param {import('../plan/load-plan.js').LoadPlan} plan
+ * @param {import('../plan/split.js').Part} part
+ * @param {import('../base/teardown.js').Teardown} teardown
+ * @param {number[]} [cpus]
+ */
+export async function startWorkers(plan, part, teardown, cpus) {
+  const jobs = await planJobs(plan, part, cpus?.length);
+  // Many workers on few CPUs take their time to start.
+  const patienceMs = LEAST_PATIENCE_MS + 500 * Math.max(0, jobs.length - 8);
+  const children = jobs.map(
+    () => new Child([process.execPath, WORKER_PATH], { cpus, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] }),
+  );
+  teardown.add(() => Promise.all(children.map((child) => child.kill())));
+  const workers = children.map((child) => callsTo(child, { name: 'A worker process', patienceMs }));
+  const prepared = Promise.all(workers.map((worker, i) => worker.prepare(jobs[i]))).then(() => true);
+  await sleepUntil(
+    nowMs() + patienceMs + plan.timeoutMs,
+    prepared.catch(() => {}),
+  );
+  if (!(await Promise.race([prepared, false]))) throw new MeasureError('the --generator module did not finish loading');
+  return new Crew(workers);
+}

@@ -1,0 +1,196 @@
+import { milestone, nowMs } from '../base/clock.js';
+import { thousandths } from '../base/numbers.js';
+import { holdsOpen, isPaced, startsTogether } from '../plan/schedule.js';
+import { numberInWhole } from '../plan/split.js';
+import { Tally } from '../results/tally.js';
+import { ReaderPool } from '../wire/frame-reader.js';
+import { Connection } from './connection.js';
+import { Dialer } from './dialer.js';
+import { Opener } from './opener.js';
+import { Pacer } from './pacer.js';
+import { withoutSecrets } from './secrets.js';
+
+/** @import { Failure } from './upgrade.js' */
+
+const MOST_QUOTED_CHARS = 200;
+/** Under -C, a silent server would cost one timeout for every few connections. */
+const LEAST_SILENCE_MS = 15_000;
+
+/** One worker's part of the load on one URL. */
+export class TargetRun {
+  tally = new Tally();
+  /** All that can be open at once are ready, or have failed. */
+  settled = milestone();
+  /** All are through with their timed messages. */
+  finished = milestone();
+  ended = milestone();
+  measureFromMs = 0.5;
+  sendUntilMs = Number.POSITIVE_INFINITY;
+  lastMessageAtMs = 0.5;
+  openCount = 0;
+  /** The server was silent for so long that the remaining connections were not tried. */
+  gaveUp = false;
+  #heardAtMs = 0.5;
+  /** @type {Set<Connection>} */
+  #connections = new Set();
+  /** @type {Set<string>} */
+  #explainedCodes = new Set();
+  #hasOpenedAny = false;
+  #settledCount = 0;
+  #finishedCount = 0;
+  #originMs = 0.5;
+  #onlineAtMs = 0.5;
+  #endedAtMs = 0;
+
+  /**
+   * @param {import('./worker-job.js').WorkerJob} job
+   * @param {number} urlIndex
+   * @param {import('./script.js').Script} script
+   * @param {(message: string) => void} onGeneratorFault
+   */
+  constructor({ plan, part, routes, socketsPerUrl }, urlIndex, script, onGeneratorFault) {
+    this.plan = plan;
+    this.part = part;
+    this.urlIndex = urlIndex;
+    this.script = script;
+    this.onGeneratorFault = onGeneratorFault;
+    this.holdsOpen = holdsOpen(plan);
+    this.startsTogether = startsTogether(plan);
+    this.isSending = !this.startsTogether;
+    this.expectsReplies = plan.reply !== 'none';
+    this.expectsEchoes = plan.reply === 'echo';
+    this.takesAnyMessage = plan.reply === 'any' && plan.expect === null;
+    this.dialer = new Dialer(plan, plan.urls[urlIndex], routes[urlIndex]);
+    this.readers = new ReaderPool({ isServer: false, maxPayload: script.maxPayload });
+    this.pacer = isPaced(plan) ? new Pacer(this) : null;
+    this.opener = new Opener(plan, part, socketsPerUrl, (own) => this.#start(own));
+    this.ownAmount = this.opener.amount;
+  }
+
+  /** @param {number} own */
+  #start(own) {
+    const { data, amount } = this.plan;
+    const number = numberInWhole(own, this.part);
+    const row = data?.rows[this.urlIndex * this.ownAmount + own];
+    /** @param {string} name */
+    const values = (name) => row?.[data?.columns.indexOf(name) ?? -1] ?? String(this.urlIndex * amount + number);
+    this.#connections.add(new Connection(this, number, values));
+  }
+
+  /** @param {number} originMs */
+  open(originMs) {
+    this.#originMs = this.#onlineAtMs = this.measureFromMs = originMs;
+    this.opener.begin(originMs);
+  }
+
+  /** Lets the connections that waited for each other send. @param {number} startMs */
+  startSending(startMs) {
+    const { warmupMs, durationMs } = this.plan;
+    this.measureFromMs = startMs + warmupMs;
+    this.sendUntilMs = this.measureFromMs + (durationMs ?? Number.POSITIVE_INFINITY);
+    this.isSending = true;
+    this.pacer?.beginAt(startMs);
+    for (const connection of this.#connections) connection.advance(nowMs());
+  }
+
+  /** @param {Connection} connection @param {number} handshakeMs @param {number} atMs @param {string} [extensions] */
+  onOpened(connection, handshakeMs, atMs, extensions) {
+    const { connections, handshake } = this.tally;
+    connections.attempted++;
+    connections.opened++;
+    connections.peak = Math.max(connections.peak, ++this.openCount);
+    handshake.recordMs(handshakeMs, 1);
+    this.#onlineAtMs = atMs;
+    if (!this.#hasOpenedAny) {
+      const socket = /** @type {Partial<import('node:tls').TLSSocket>} */ (connection.link.socket);
+      this.tally.negotiated = {
+        tlsVersion: socket.getProtocol?.() ?? undefined,
+        cipher: socket.getCipher?.()?.name,
+        extensions,
+      };
+      this.#hasOpenedAny = true;
+    }
+    this.opener.handshakingCount--;
+    this.opener.fill();
+  }
+
+  /** @param {Connection} connection @param {Failure} failure */
+  onFailed(connection, failure) {
+    this.tally.connections.attempted++;
+    this.tally.connections.failed++;
+    this.noteError(connection, failure, 1);
+    if (failure.code !== 'handshake-timeout') this.#heardAtMs = nowMs();
+    const { opener, plan } = this;
+    const isSilent =
+      nowMs() - Math.max(this.#heardAtMs, this.#onlineAtMs) > Math.max(2 * plan.timeoutMs, LEAST_SILENCE_MS);
+    if (!isSilent || plan.connectionsPerSecond !== null || opener.startedCount === opener.amount) return;
+    this.gaveUp = true;
+    opener.cancel();
+  }
+
+  /** @param {Connection} connection @param {Failure} failure @param {number} count */
+  noteError(connection, { code, detail, quote }, count) {
+    this.tally.countError(code, count);
+    if (this.#explainedCodes.has(code)) return;
+    this.#explainedCodes.add(code);
+    const said =
+      quote && withoutSecrets(quote, this.plan, this.dialer.url, connection.values).slice(0, MOST_QUOTED_CHARS);
+    this.tally.errorDetails[code] = said ? `${detail}: ${said}` : detail;
+  }
+
+  onSettled() {
+    if (++this.#settledCount >= this.opener.mostOpen) this.settled.reach();
+  }
+
+  onFinished() {
+    if (++this.#finishedCount >= this.opener.amount) this.finished.reach();
+  }
+
+  /** @param {Connection} connection @param {boolean} hadOpened */
+  onEnded(connection, hadOpened) {
+    this.#connections.delete(connection);
+    this.opener.liveCount--;
+    if (hadOpened) this.openCount--;
+    else this.opener.handshakingCount--;
+    this.opener.fill();
+    this.#checkEnded();
+  }
+
+  #checkEnded() {
+    if (this.#connections.size > 0 || this.opener.startedCount < this.opener.amount) return;
+    this.#endedAtMs ||= nowMs();
+    this.pacer?.cancel();
+    for (const { reach } of [this.settled, this.finished, this.ended]) reach();
+  }
+
+  /** @param {(connection: Connection) => void} act */
+  forEachConnection(act) {
+    for (const connection of this.#connections) act(connection);
+  }
+
+  windDown() {
+    this.holdsOpen = false;
+    this.opener.cancel();
+    this.pacer?.cancel();
+    this.forEachConnection((connection) => connection.windDown());
+    this.#checkEnded();
+  }
+
+  /**
+   * Hands over what has been counted since the last call.
+   * @param {number} windowEndMs Where a timed window ended, or stands.
+   */
+  takeTally(windowEndMs) {
+    const { tally } = this;
+    const since = (/** @type {number} */ fromMs, /** @type {number} */ toMs) => thousandths(Math.max(0, toMs - fromMs));
+    tally.elapsedMs = since(this.#originMs, this.#endedAtMs || nowMs());
+    tally.onlineMs = since(this.#originMs, this.#onlineAtMs);
+    tally.window = {
+      startMs: since(this.#originMs, this.measureFromMs),
+      elapsedMs: since(this.measureFromMs, Math.max(this.lastMessageAtMs, windowEndMs)),
+    };
+    this.tally = new Tally();
+    this.tally.connections.peak = this.openCount;
+    return tally;
+  }
+}

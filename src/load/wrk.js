@@ -1,0 +1,123 @@
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { createInterface } from 'node:readline';
+import tls from 'node:tls';
+import { fileURLToPath } from 'node:url';
+import { fromEpochMs, milestone, nowMs, sleepUntil } from '../base/clock.js';
+import { MeasureError } from '../base/errors.js';
+import { Child } from '../host/child.js';
+import { findProgram, installHint, versionPrintedBy } from '../host/programs.js';
+import { shareOf } from '../plan/split.js';
+import { recordingFromWrk } from './wrk-recording.js';
+
+/** @import { Load, Report } from './crew.js' */
+
+const SCRIPT_PATH = fileURLToPath(new URL('./wrk.lua', import.meta.url));
+/** To look at a status, wrk copies the body into Lua; for a larger one that would slow it down. */
+const MOST_INSPECTED_BYTES = 4096;
+const PATIENCE_MS = 15_000;
+
+export async function wrkVersion() {
+  const path = findProgram('wrk');
+  if (!path)
+    throw new MeasureError(`HTTP workloads need wrk, which was not found; ${installHint({ apt: 'wrk', brew: 'wrk' })}`);
+  return versionPrintedBy([path, '--version']);
+}
+
+/**
+ * wrk does not tell what it negotiated, so one handshake that also offers everything stands in.
+ * @param {URL} url
+ */
+async function negotiate({ protocol, hostname, port }) {
+  if (protocol !== 'https:') return {};
+  const socket = tls.connect({
+    host: hostname.replace(/[[\]]/g, ''),
+    port: Number(port || 443),
+    rejectUnauthorized: false,
+  });
+  const negotiated = await once(socket, 'secureConnect', { signal: AbortSignal.timeout(5000) }).then(
+    () => ({ tlsVersion: socket.getProtocol() ?? undefined, cipher: socket.getCipher().name }),
+    () => ({}),
+  );
+  socket.on('error', () => {}).destroy();
+  return negotiated;
+}
+
+/**
+ * An HTTP workload, carried out by wrk.
+ * @implements {Load}
+ */
+export class Wrk {
+  /** @type {Child | undefined} */
+  #child;
+  /** @type {import('./wrk-recording.js').WrkOutput | undefined} */
+  #output;
+  /** @type {Report['recordings']} */
+  #recordings = [];
+  #negotiated = {};
+  #isStopped = false;
+
+  /**
+   * @param {import('../plan/load-plan.js').LoadPlan} plan
+   * @param {import('../plan/split.js').Part} part
+   * @param {{ keepalive: boolean, cpus?: number[] }} options
+   * @param {import('../base/teardown.js').Teardown} teardown
+   */
+  constructor(plan, part, { keepalive, cpus }, teardown) {
+    const connections = shareOf(plan.amount, part);
+    const wanted = Math.min(connections, plan.workers ?? cpus?.length ?? availableParallelism());
+    // wrk drops the connections that do not divide evenly among its threads.
+    const threads =
+      Array.from({ length: wanted }, (_, i) => wanted - i).find((count) => connections % count === 0) ?? 1;
+    this.plan = plan;
+    this.cpus = cpus;
+    this.url = plan.urls[0].replace(/^ws/, 'http');
+    this.job = { connections, threads, keepalive, responseBytes: plan.payloadBytes };
+    teardown.add(() => this.#child?.kill());
+  }
+
+  async open() {
+    this.#negotiated = await negotiate(new URL(this.url));
+  }
+
+  /** @param {number} atEpochMs */
+  async send(atEpochMs) {
+    const { plan, job } = this;
+    const durationMs = plan.durationMs ?? 0;
+    await sleepUntil(fromEpochMs(atEpochMs));
+    if (this.#isStopped) return;
+    const command = [
+      ...[findProgram('wrk'), '-c', job.connections, '-t', job.threads, '-d', durationMs / 1000],
+      ...['--timeout', Math.ceil(Math.min(plan.timeoutMs, durationMs + 1000) / 1000), '-s', SCRIPT_PATH],
+      ...(job.keepalive ? [] : ['-H', 'Connection: close']),
+      ...[this.url, '--', job.responseBytes <= MOST_INSPECTED_BYTES ? 'inspect' : 'trust'],
+    ];
+    const child = new Child(command.map(String), { cpus: this.cpus });
+    this.#child = child;
+    const loadIsOver = milestone();
+    createInterface({ input: /** @type {NodeJS.ReadableStream} */ (child.process.stdout) }).on('line', (line) => {
+      if (line === 'done') loadIsOver.reach();
+      else if (line.startsWith('{')) this.#output = JSON.parse(line);
+    });
+    await sleepUntil(nowMs() + durationMs + PATIENCE_MS, Promise.race([loadIsOver.reached, child.ended]));
+  }
+
+  async close() {
+    if (!this.#child) return;
+    await sleepUntil(nowMs() + PATIENCE_MS, this.#child.ended);
+    if (!this.#output) throw new MeasureError(this.#child.obituary('wrk'));
+    this.#recordings.push({
+      urlIndex: 0,
+      recording: { ...recordingFromWrk(this.#output, this.job), negotiated: this.#negotiated },
+    });
+  }
+
+  async stop() {
+    this.#isStopped = true;
+    this.#child?.signal('SIGINT');
+  }
+
+  async poll() {
+    return { recordings: this.#recordings.splice(0), findings: [], isBroken: false, unreported: {} };
+  }
+}

@@ -1,0 +1,19 @@
+import { hash } from 'node:crypto';
+
+export const MAX_HEAD_BYTES = 65_536;
+const BLANK_LINE = Buffer.from('\r\n\r\n');
+
+/** The length of the HTTP head that `bytes` start with, or 0 while it is unfinished. @param {Buffer} bytes */
+export function headLength(bytes) {
+  const blankAt = bytes.indexOf(BLANK_LINE);
+  return blankAt === -1 ? 0 : blankAt + BLANK_LINE.length;
+}
+
+/** A function that finds the value of one header in a head. @param {string} name */
+export function headerFinder(name) {
+  const pattern = new RegExp(`\\r\\n${name}:([^\\r]*)`, 'i');
+  return (/** @type {string} */ head) => pattern.exec(head)?.[1].trim();
+}
+
+/** The Sec-WebSocket-Accept that answers a key (RFC 6455, 4.2.2). @param {string} key */
+export const acceptFor = (key) => hash('sha1', `${key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`, 'base64');
