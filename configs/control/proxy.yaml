@@ -1,0 +1,2 @@
+# No command: the load goes straight to the backend, which then ends TLS itself.
+tls: also

@@ -1,0 +1,28 @@
+http:
+  routers:
+    everything:
+      rule: PathPrefix(`/`)
+      service: backend
+      {{#tls}}
+      tls: {}
+      {{/tls}}
+  services:
+    backend:
+      loadBalancer:
+        servers:
+          {{#backends}}
+          - url: "http://{{backend}}"
+          {{/backends}}
+{{#tls}}
+tls:
+  stores:
+    default:
+      defaultCertificate: { certFile: cert.pem, keyFile: key.pem }
+  options:
+    default:
+      minVersion: VersionTLS1{{#tls13}}3{{/tls13}}{{^tls13}}2{{/tls13}}
+      maxVersion: VersionTLS1{{#tls13}}3{{/tls13}}{{^tls13}}2{{/tls13}}
+      {{^tls13}}
+      cipherSuites: [{{cipherIana}}]
+      {{/tls13}}
+{{/tls}}

@@ -1,0 +1,91 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import Mustache from 'mustache';
+import { blame } from '../base/errors.js';
+import { didYouMean } from '../base/nearest.js';
+import { CONFIGS_FOLDER } from '../base/package.js';
+import { Child } from '../host/child.js';
+import { findProgram, installHint, versionPrintedBy } from '../host/programs.js';
+
+/**
+ * @typedef {object} Program One program of a proxy, as plain data. Its texts are Mustache templates.
+ * @property {string[]} command
+ * @property {{ file: string, text: string } | null} config
+ * @property {Record<string, string | number | boolean>} env
+ * @property {string[]} versionArgs
+ * @property {Parameters<typeof installHint>[0]} install
+ * @property {'processes' | 'threads'} scale
+ * @property {string} home The folder that defines it: a built-in's name, or a path.
+ */
+
+/** @param {string} template @param {object} view */
+const render = (template, view) => Mustache.render(template, view, {}, { escape: String });
+
+/** @param {Program} program */
+const homeOf = (program) => ({ home: resolve(CONFIGS_FOLDER, program.home) });
+
+/** @param {Program} program */
+export const nameOf = (program) => basename(program.command[0] === 'node' ? program.home : program.command[0]);
+
+/**
+ * Mustache renders a misspelt name as nothing, which could leave a config valid and wrong.
+ * @param {ReturnType<typeof Mustache.parse>} tokens
+ * @param {string} template
+ * @param {string[]} known
+ */
+function checkNames(tokens, template, known) {
+  for (const [type, name, offset, , inner] of tokens) {
+    const isOptionalVar = name.startsWith('vars.') && (type === '#' || type === '^');
+    if (['name', '&', '#', '^'].includes(type) && !known.includes(name) && !isOptionalVar) {
+      throw new Error(
+        `line ${template.slice(0, offset).split('\n').length}: there is no {{${name}}}${didYouMean(name, known)}`,
+      );
+    }
+    if (Array.isArray(inner)) checkNames(inner, template, isOptionalVar ? [...known, name] : known);
+  }
+}
+
+/**
+ * Checks a program's templates, and looks for it on this machine.
+ * @param {Program} program
+ * @param {string[]} knownNames
+ * @returns {Promise<{ missing: string } | { version: string }>}
+ */
+export async function inspectProgram(program, knownNames) {
+  /** @param {string} where @param {string} template */
+  const check = (where, template) => blame(where, () => checkNames(Mustache.parse(template), template, knownNames));
+  if (program.config) check(program.config.file, program.config.text);
+  for (const word of [...program.command, ...Object.values(program.env)])
+    check(`the command of ${nameOf(program)}`, String(word));
+  const path = findProgram(render(program.command[0], homeOf(program)));
+  if (!path) return { missing: `${program.command[0]} was not found; ${installHint(program.install)}` };
+  const args = program.versionArgs.map((word) => render(word, homeOf(program)));
+  return { version: args.length > 0 ? await versionPrintedBy([path, ...args]) : 'unknown' };
+}
+
+/**
+ * Starts a program in a new folder, which is its working directory and holds its config and files.
+ * @param {Program} program
+ * @param {{ folder: string, view: object, files: Record<string, string | Buffer>, cpus?: number[] }} setting
+ */
+export function launchProgram(program, { folder, view, files, cpus }) {
+  const fullView = { ...view, ...homeOf(program), folder, config: program.config?.file };
+  const config = program.config && { file: program.config.file, text: render(program.config.text, fullView) };
+  mkdirSync(folder);
+  for (const [name, content] of Object.entries({ ...files, ...(config && { [config.file]: config.text }) })) {
+    writeFileSync(join(folder, name), content);
+  }
+  const [name, ...args] = program.command.map((word) => render(word, fullView));
+  const env = Object.fromEntries(
+    Object.entries(program.env).map(([key, value]) => [key, render(String(value), fullView)]),
+  );
+  // An argument that a section has left empty is meant to be absent.
+  const child = new Child([findProgram(name) ?? name, ...args.filter(Boolean)], { cwd: folder, env, cpus });
+  return {
+    child,
+    config: config && {
+      ...config,
+      text: config.text.replaceAll(folder, '{{folder}}').replaceAll(fullView.home, '{{home}}'),
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { Child, callsTo } from '../host/child.js';
+import { pinnedTls } from './certificate.js';
+import { freePorts } from './ports.js';
+import { Service } from './service.js';
+import { processesNeeded } from './view.js';
+
+const BACKEND_PATH = fileURLToPath(new URL('../echo/backend.js', import.meta.url));
+const NAME = 'The echo backend';
+const PATIENCE_MS = 10_000;
+
+/**
+ * @param {import('./view.js').Duty} duty
+ * @param {{ portCount: number, fixedPort: number | null }} wiring
+ * @param {import('../base/teardown.js').Teardown} teardown
+ * @returns {Promise<import('./start-programs.js').Started & { service: Service }>}
+ */
+export async function startEcho({ address, peakConnections, tls, cpus }, { portCount, fixedPort }, teardown) {
+  const processes = Math.max(cpus?.length ?? availableParallelism(), processesNeeded(peakConnections, 1));
+  const ports = await freePorts(address, portCount, fixedPort);
+  const child = new Child([process.execPath, BACKEND_PATH], { cpus, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
+  teardown.add(() => child.kill());
+  const backend = callsTo(child, { name: NAME, patienceMs: PATIENCE_MS });
+  await backend.listen(
+    { host: address, ports, tls: tls && { cert: tls.cert, key: tls.key, ...pinnedTls(tls) } },
+    processes,
+  );
+  const service = new Service('backend', [{ name: NAME, child }], async () => {
+    const { connections, messages } = await backend.served();
+    return { served: { connections, messages }, requestLog: null };
+  });
+  return { service, endpoints: ports.map((port) => ({ address, port })), configs: [], processes };
+}

@@ -1,0 +1,88 @@
+import { MeasureError } from '../base/errors.js';
+import { formatCount } from '../base/quantity.js';
+import { hostAndPort } from '../host/addresses.js';
+import { listenBacklog, openFileLimit, REMEDIES, socketsPerProcess } from '../host/limits.js';
+
+/** @typedef {{ address: string, port: number }} Endpoint */
+
+/**
+ * @typedef {object} Duty What a proxy or backend is started for.
+ * @property {string} address The one address to listen on.
+ * @property {number} peakConnections
+ * @property {number} workers
+ * @property {import('./certificate.js').Tls | null} tls
+ * @property {number | null} responseBytes Set in an HTTP workload.
+ * @property {Record<string, string | number | boolean>} vars
+ * @property {number[]} [cpus]
+ */
+
+/** The kernel spreads connections over processes by a hash, so some get more than their share. */
+const HEADROOM = 1.15;
+const LEAST_CONNECTION_SLOTS = 1024;
+const MOST_PROCESSES = 128;
+
+/**
+ * How many processes it takes to keep within the open-file limit.
+ * @param {number} peakConnections
+ * @param {number} filesEach For each connection.
+ */
+export function processesNeeded(peakConnections, filesEach) {
+  const needed = Math.ceil((peakConnections * filesEach * HEADROOM) / socketsPerProcess());
+  if (needed <= MOST_PROCESSES) return needed;
+  throw new MeasureError(
+    `${formatCount(peakConnections)} connections need ${formatCount(needed)} processes under the limit of ${formatCount(openFileLimit())} open files. Raise it: ${REMEDIES.openFiles}`,
+  );
+}
+
+/**
+ * The values that templates can use.
+ * @param {Duty} duty
+ * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean }} place
+ */
+export function templateView(
+  { address, peakConnections, tls, responseBytes, vars },
+  { ports, backends, workers, processes, isBackend },
+) {
+  const share = Math.ceil((peakConnections / processes) * HEADROOM);
+  const connections = Math.min(Math.max(share, LEAST_CONNECTION_SLOTS), Math.floor(socketsPerProcess() / 2));
+  const upstreams = backends.map((backend, index) => ({
+    backend: hostAndPort(backend.address, backend.port),
+    backendAddress: backend.address,
+    backendPort: backend.port,
+    index,
+  }));
+  return {
+    address,
+    port: ports[0],
+    listen: hostAndPort(address, ports[0]),
+    listeners: ports.map((port) => ({ port, listen: hostAndPort(address, port) })),
+    ...upstreams[0],
+    backends: upstreams,
+    workers,
+    connections,
+    sockets: 2 * connections + 32,
+    backlog: listenBacklog(),
+    tls: tls !== null,
+    tlsVersion: tls?.version,
+    tls13: tls?.version === '1.3',
+    cipher: tls?.cipher,
+    cipherIana: tls?.cipherIana,
+    http: responseBytes !== null,
+    isBackend,
+    root: process.getuid?.() === 0,
+    vars,
+  };
+}
+
+/** @param {Duty['vars']} vars */
+export function templateNames(vars) {
+  const duty = { address: '', peakConnections: 1, workers: 1, tls: null, responseBytes: null, vars };
+  const view = templateView(duty, {
+    ports: [0],
+    backends: [{ address: '', port: 0 }],
+    workers: 1,
+    processes: 1,
+    isBackend: false,
+  });
+  return [...Object.keys(view), 'folder', 'config', 'home', ...Object.keys(vars).map((name) => `vars.${name}`)];
+}
