@@ -1,0 +1,56 @@
+import { availableParallelism } from 'node:os';
+import { createSecureContext } from 'node:tls';
+import { blame, MeasureError, UsageError } from '../../base/errors.js';
+import { readText } from '../../base/files.js';
+import { counted, formatQuantity } from '../../base/quantity.js';
+import { startEchoCluster } from '../../echo/cluster.js';
+import { hostAndPort } from '../../host/addresses.js';
+import { MAX_PEM_BYTES } from '../../plan/handshake-plan.js';
+import { LOAD_FLAGS, PORT_FLAG } from '../../plan/load-flags.js';
+import { makeTls } from '../../rig/certificate.js';
+import { EXIT } from '../exit-codes.js';
+import { watchInterrupts } from '../interrupts.js';
+import { numberOption } from '../measure.js';
+
+/** @param {{ tls?: boolean, cert?: string, key?: string }} options */
+async function tlsOptionsOf({ tls, cert, key }) {
+  if (key && !cert) throw new UsageError('--key needs --cert');
+  if (!cert && !tls) return null;
+  const pems = cert
+    ? { cert: readText(cert, MAX_PEM_BYTES), key: readText(key ?? cert, MAX_PEM_BYTES) }
+    : await makeTls({ key: 'rsa', version: '1.3' });
+  const options = { cert: pems.cert, key: pems.key };
+  blame('--cert and --key', () => createSecureContext(options));
+  return options;
+}
+
+/** @param {Record<string, any>} options */
+export default async function echo(options) {
+  const port = numberOption('port', PORT_FLAG, options.port) ?? 0;
+  const workers = numberOption('workers', LOAD_FLAGS.workers, options.workers);
+  const tls = await tlsOptionsOf(options);
+  const { signal } = watchInterrupts();
+  /** @type {(loss?: string) => void} */
+  let end = () => {};
+  /** @type {Promise<string | undefined>} */
+  const ended = new Promise((resolve) => {
+    end = resolve;
+  });
+  signal.addEventListener('abort', () => end());
+  const processes = workers ?? availableParallelism();
+  const backend = await startEchoCluster(
+    { host: options.host, ports: [port], tls },
+    { processes, grows: workers === undefined, onLoss: end },
+  );
+  const url = `${tls ? 'wss' : 'ws'}://${hostAndPort(options.host, backend.ports[0])}`;
+  (options.json ? process.stderr : process.stdout).write(
+    `Listening on ${url} with ${counted(processes, 'process', 'processes')}. Ctrl-C stops.\n`,
+  );
+
+  const loss = await ended;
+  if (loss) throw new MeasureError(loss);
+  const served = await backend.served();
+  const sentence = `Served ${counted(served.connections, 'connection')} and ${counted(served.messages, 'message')} (${formatQuantity(served.bytes, 'bytes')}).`;
+  process.stdout.write(`${options.json ? JSON.stringify(served) : sentence}\n`);
+  return EXIT.held;
+}

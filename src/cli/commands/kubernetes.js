@@ -1,0 +1,47 @@
+import { checkThresholds } from '../../analysis/threshold-grammar.js';
+import { UsageError } from '../../base/errors.js';
+import { renderJob } from '../../kubernetes/job.js';
+import { LOAD_FLAGS } from '../../plan/load-flags.js';
+import { planRun } from '../../plan/run-plan.js';
+import { settingsFromOptions } from '../../plan/settings.js';
+import { EXIT } from '../exit-codes.js';
+import { numberOption } from '../measure.js';
+
+/** Time to apply the Job, and for the nodes to pull the image. */
+const START_IN_MS = 120_000;
+
+/**
+ * @param {string[]} urls
+ * @param {Record<string, any>} options
+ */
+export default function kubernetes(urls, options) {
+  const { name, image, threshold: thresholds = [] } = options;
+  if (!/^[a-z0-9]([a-z0-9-]{0,50}[a-z0-9])?$/.test(name))
+    throw new UsageError('--name takes up to 52 lower-case letters, digits and dashes');
+  if (!/^\S+$/.test(image)) throw new UsageError('--image takes an image name, such as wsbattle:0.1.0');
+  const shards = numberOption('shards', { kind: 'count', min: 1, max: 10_000, help: '' }, options.shards) ?? 1;
+  const cpus = numberOption('cpus', LOAD_FLAGS.workers, options.cpus) ?? 1;
+  const memoryBytes = numberOption('memory', { kind: 'bytes', min: 1e8, help: '' }, options.memory);
+  const settings = settingsFromOptions(LOAD_FLAGS, options);
+  const plan = planRun(urls, settings, {
+    shard: `0/${shards}`,
+    startAt: options.startAt,
+    thresholds,
+    findsCapacity: false,
+  });
+  checkThresholds(thresholds, { ...plan, control: null });
+  const startAt = new Date(plan.startAtEpochMs ?? Math.ceil((Date.now() + START_IN_MS) / 1000) * 1000).toISOString();
+  process.stdout.write(
+    renderJob(settings, plan.load, {
+      name,
+      image,
+      shards,
+      cpus,
+      memoryBytes,
+      startAt,
+      thresholds,
+      withSecret: Boolean(options.withSecret),
+    }),
+  );
+  return EXIT.held;
+}

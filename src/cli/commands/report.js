@@ -1,0 +1,28 @@
+import { outcomeOf } from '../../analysis/outcome.js';
+import { checkThresholds } from '../../analysis/threshold-grammar.js';
+import { readResult } from '../../results/read-results.js';
+import { EXIT } from '../exit-codes.js';
+import { checkOutputs, deliverResult } from '../outputs.js';
+
+/**
+ * Adds the command line's thresholds to a result, and delivers it.
+ * @param {import('../../results/schema.js').Result} result
+ * @param {Record<string, any>} options
+ */
+export async function judgeAndDeliver(result, options) {
+  checkThresholds(options.threshold ?? [], result.plan);
+  checkOutputs(options.output);
+  result.plan.thresholds = [...new Set([...result.plan.thresholds, ...(options.threshold ?? [])])];
+  await deliverResult(result, options);
+  return EXIT[outcomeOf(result).status];
+}
+
+/**
+ * Rendering succeeds whatever the result says, unless it is asked to judge.
+ * @param {string} path
+ * @param {Record<string, any>} options
+ */
+export default async function report(path, options) {
+  const exitCode = await judgeAndDeliver(readResult(path), options);
+  return options.threshold ? exitCode : EXIT.held;
+}

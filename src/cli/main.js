@@ -1,0 +1,43 @@
+import { codeOf, MeasureError, UsageError } from '../base/errors.js';
+import { visibleLines } from '../base/visible.js';
+import { EXIT } from './exit-codes.js';
+import { buildProgram } from './program.js';
+
+/** @param {unknown} error */
+function explain(error) {
+  if (codeOf(error)?.startsWith('commander.'))
+    return /** @type {{ exitCode: number }} */ (error).exitCode === 0 ? EXIT.held : EXIT.usage;
+  const isExpected = error instanceof UsageError || error instanceof MeasureError;
+  process.stderr.write(
+    `wsbattle: ${visibleLines(isExpected ? error.message : String(error instanceof Error ? error.stack : error))}\n`,
+  );
+  return error instanceof UsageError ? EXIT.usage : EXIT.unmeasured;
+}
+
+/** @param {NodeJS.WriteStream} stream */
+const flushed = (stream) => new Promise((resolve) => stream.write('', resolve));
+
+/** @param {string[]} argv */
+export async function main(argv) {
+  /** @type {Error | undefined} */
+  let outputError;
+  // A reader that has seen enough closes the pipe; the run and its files go on.
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') outputError ??= error;
+  });
+  process.stderr.on('error', () => {});
+  process.on('uncaughtException', (error) => process.exit(explain(error)));
+
+  let exitCode = EXIT.held;
+  try {
+    await buildProgram(async (name, ...args) => {
+      exitCode = await (await import(`./commands/${name}.js`)).default(...args);
+    }).parseAsync(argv);
+  } catch (error) {
+    exitCode = explain(error);
+  }
+  await flushed(process.stdout);
+  if (outputError) exitCode = explain(new MeasureError(`cannot write to standard output: ${outputError.message}`));
+  await flushed(process.stderr);
+  process.exit(exitCode);
+}

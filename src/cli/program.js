@@ -1,0 +1,150 @@
+import { VERSION } from '../base/package.js';
+import { requirePackage } from '../base/require.js';
+import { visible } from '../base/visible.js';
+import { LOAD_FLAG_GROUPS, REPEAT_FLAG, RIG_FLAGS } from '../plan/load-flags.js';
+import { EXAMPLES } from './examples.js';
+
+/** @import { Command } from 'commander' */
+/** @import { Flag } from '../plan/load-flags.js' */
+
+/** @type {typeof import('commander')} */
+const commander = requirePackage('commander');
+
+const VALUE_NAMES = {
+  count: 'n',
+  rate: 'rate',
+  time: 'time',
+  bytes: 'size',
+  text: 'text',
+  file: 'file',
+  payload: 'text|@file',
+  choice: '',
+  switch: '',
+};
+
+/** @param {string} value @param {string[]} [earlier] */
+const collect = (value, earlier = []) => [...earlier, value];
+
+/** @param {Command} command @param {Record<string, Record<string, Flag>>} groups @param {boolean} [canUndo] */
+function addFlags(command, groups, canUndo = false) {
+  for (const [heading, flags] of Object.entries(groups)) {
+    command.optionsGroup(`${heading}:`);
+    for (const [name, { kind, short, value, choices, help, repeatable }] of Object.entries(flags)) {
+      const syntax = `${short ? `-${short}, ` : ''}--${name}${kind === 'switch' ? '' : ` <${choices?.join('|') ?? value ?? VALUE_NAMES[kind]}>`}`;
+      if (repeatable) command.option(syntax, `${help}; repeatable`, collect);
+      else command.option(syntax, help);
+      if (canUndo && kind === 'switch')
+        command.addOption(new commander.Option(`--no-${name}`).hideHelp(name !== 'tls'));
+    }
+  }
+  return command;
+}
+
+/** @param {Command} command */
+const addThreshold = (command) =>
+  command.option('--threshold <rule>', "a gate, such as 'rtt.p99<5ms'; repeatable", collect);
+
+/** @param {Command} command */
+const addOutput = (command) =>
+  addThreshold(command.optionsGroup('Results:'))
+    .option('-o, --output <file>', 'write .json, .md, .html, .csv, .xml (JUnit) or .hlog; repeatable', collect)
+    .option('--json', 'print the result as JSON in place of the tables');
+
+/** @param {Command} command */
+const addMeasuring = (command) =>
+  addOutput(command)
+    .option('--repeat <n>', REPEAT_FLAG.help)
+    .option('--find-capacity', 'search for the highest --rate that keeps the thresholds');
+
+/**
+ * Declares the commands. Their code is loaded only when one runs, which keeps start-up short.
+ * @param {(name: string, ...args: unknown[]) => Promise<void>} dispatch
+ */
+export function buildProgram(dispatch) {
+  const program = new commander.Command('wsbattle')
+    .description('Load WebSocket servers, and compare proxies.')
+    .usage('[run] [options] <url...>\n       wsbattle <command> [options]')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({
+      outputError: (text, write) =>
+        write(
+          `wsbattle: ${visible(
+            text
+              .replace(/^error: /, '')
+              .trim()
+              .replace('\n', ' '),
+          )}\n`,
+        ),
+    });
+  /** @param {string} syntax @param {string} description @param {import('commander').CommandOptions} [options] */
+  const add = (syntax, description, options) => {
+    const command = program.command(syntax, options).description(description);
+    return command
+      .addHelpText('after', EXAMPLES[command.name()] ?? '')
+      .action((...args) => dispatch(command.name(), ...args));
+  };
+
+  const run = add('run <url...>', 'load servers that are running (the default command)', { isDefault: true });
+  addMeasuring(addFlags(run, LOAD_FLAG_GROUPS))
+    .option('--pid <pid>', 'sample the CPU and memory of this running process tree')
+    .optionsGroup('Several machines:')
+    .option('--shard <i/n>', "this machine's part of the load, with i from 0")
+    .option('--start-at <time>', 'wait until this ISO time')
+    .option('--defer-verdict', 'exit 0 once there is a result, and leave judging it to merge');
+
+  const battle = add('battle [scenario]', 'start a backend and proxies, load each, and compare them')
+    .optionsGroup('Scenario:')
+    .option('--list', 'show the built-in scenarios and proxies')
+    .option('--proxies <names>', 'only these, with commas between', collect)
+    .option('--sweep <name>', 'only this sweep; repeatable', collect);
+  addMeasuring(addFlags(battle, { Rig: RIG_FLAGS, ...LOAD_FLAG_GROUPS }, true))
+    .optionsGroup('Several machines:')
+    .option('--on <role=host>', 'run proxy, backend or load on an SSH host; repeatable', collect)
+    .option('--ssh <command>', 'the SSH client and its options', 'ssh')
+    .option('--remote-command <command>', 'how to start wsbattle on those hosts', 'wsbattle');
+
+  add('echo', 'run the echo backend alone')
+    .option('-p, --port <port>', 'port to listen on; 0 takes a free one', '8080')
+    .option('--host <address>', 'address to listen on', '127.0.0.1')
+    .option('-W, --workers <n>', 'processes (default: the CPUs available, and more as open files run out)')
+    .option('--tls', 'serve wss:// with a new self-signed certificate')
+    .option('--cert <file>', 'serve wss:// with this certificate (PEM)')
+    .option('--key <file>', 'its private key (PEM)')
+    .option('--json', 'print the final counts as JSON');
+
+  addOutput(add('report <result.json>', 'render a saved result again'));
+
+  add('compare <base.json> <new.json>', 'say whether a result is better or worse than an earlier one')
+    .option('--tolerance <percent>', 'a change within this is no regression', '5%')
+    .option('-o, --output <file>', 'write .md or .json; repeatable', collect)
+    .option('--json', 'print the comparison as JSON in place of the tables');
+
+  addOutput(
+    add('merge <result.json...>', 'join the shards of one run, from result files or logs; - reads standard input'),
+  );
+
+  const kubernetes = add('kubernetes <url...>', 'print a Kubernetes Job that runs a load in shards')
+    .optionsGroup('Job:')
+    .requiredOption('--shards <n>', 'pods')
+    .requiredOption('--image <image>', "an image built from wsbattle's Dockerfile")
+    .option('--name <name>', "the Job's name", 'wsbattle')
+    .option('--cpus <n>', 'CPUs for each pod', '2')
+    .option('--memory <size>', 'memory for each pod (default: from the load)')
+    .option('--start-at <time>', 'when the pods begin, as an ISO time (default: in two minutes)')
+    .option('--with-secret', 'also print the Secret, values included');
+  addFlags(addThreshold(kubernetes), LOAD_FLAG_GROUPS);
+
+  add('doctor', "show the proxies found, this machine's limits, and how to raise them");
+  add('agent', 'serve one host of a battle on standard input and output', { hidden: true });
+
+  // The load flags are what most people come to the help for.
+  return program.addHelpText(
+    'after',
+    () =>
+      `\n${run
+        .helpInformation()
+        .replace(/^.*?\n\n(?=Connections:)/s, '')
+        .replace(/\nOptions:\n.*\n/, '')}${EXAMPLES.wsbattle}`,
+  );
+}

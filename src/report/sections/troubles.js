@@ -1,0 +1,65 @@
+import { nameCell } from '../../analysis/cells.js';
+import { severityOf } from '../../analysis/severity.js';
+import { listed } from '../../analysis/verdicts.js';
+import { addCounts, groupBy } from '../../base/numbers.js';
+import { formatCount } from '../../base/quantity.js';
+
+/** @import { Finding, Result } from '../../results/schema.js' */
+/** @import { Block, Line } from '../blocks.js' */
+
+const TONES = /** @type {const} */ ({ void: 'bad', warning: 'warning', note: 'note' });
+
+/** @param {Finding} finding @returns {Line} */
+const lineOf = (finding) => ({ label: finding.code, text: finding.message, tone: TONES[severityOf(finding)] });
+
+/**
+ * Each kind of finding once, with the trials that it concerns and the evidence from the first of them.
+ * @param {Result} result
+ * @returns {Line[]}
+ */
+export function findingLines({ trials, findings }) {
+  const all = trials.flatMap((trial) => trial.findings.map((finding) => ({ trial, finding })));
+  // Where the message is a proxy's own log or count, each proxy has its own to show.
+  const groups = groupBy(all, ({ trial, finding }) =>
+    /^(proxy-|more-processes)/.test(finding.code) ? `${finding.code} ${trial.target}` : finding.code,
+  );
+  const lines = [...groups.values()].map((group) => {
+    const line = lineOf(group[group.length - 1].finding);
+    if (trials.length === 1) return line;
+    const { target, point } = group[group.length - 1].trial;
+    const concerned = new Set(group.map(({ trial }) => trial));
+    const example = point ? `${target}, ${point}` : target;
+    if (concerned.size === 1) return { ...line, text: `${example}: ${line.text}` };
+    const targets = listed([...new Set(group.map(({ trial }) => trial.target))]);
+    return {
+      ...line,
+      text: `In ${concerned.size} of ${trials.length} trials (${targets}). For ${example}: ${line.text}`,
+    };
+  });
+  const byTone = groupBy([...lines, ...findings.map(lineOf)], ({ tone }) => tone);
+  return Object.values(TONES).flatMap((tone) => byTone.get(tone) ?? []);
+}
+
+/**
+ * @param {import('../../analysis/cells.js').Cell[]} cells
+ * @returns {Block}
+ */
+export function errorsTable(cells) {
+  const namesCells = cells.length > 1;
+  const rows = cells.flatMap((cell) => {
+    /** @type {Record<string, number>} */
+    const errors = {};
+    for (const trial of cell.trials) addCounts(errors, trial.errors);
+    const details = Object.assign({}, ...cell.trials.map(({ errorDetails }) => errorDetails));
+    return Object.entries(errors)
+      .sort(([, a], [, b]) => b - a)
+      .map(([code, count]) => [...(namesCells ? [nameCell(cell)] : []), code, formatCount(count), details[code] ?? '']);
+  });
+  return {
+    title: 'Errors',
+    head: [...(namesCells ? ['Target'] : []), 'Cause', 'Count', 'Meaning'],
+    rows,
+    keyColumns: namesCells ? 2 : 1,
+    hasProse: true,
+  };
+}
