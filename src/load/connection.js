@@ -99,7 +99,8 @@ export class Connection {
           : -1;
       if (echoCount !== -1) {
         inFlight.answerOldest(echoCount, atMs, exchange);
-        this.advance(atMs);
+        if (this.run.pacer === null) this.run.advanceSoon(this);
+        else this.advance(atMs);
         return true;
       }
     }
@@ -159,7 +160,7 @@ export class Connection {
       else this.close(atMs);
     } else if (!run.expectsReplies && run.pacer === null && exchange.outstanding === 0) {
       // No reply will come to drive the loop on.
-      setImmediate(() => this.advance(nowMs()));
+      run.advanceSoon(this);
     }
   }
 
@@ -214,9 +215,7 @@ export class Connection {
   onCloseFrame(code, reason) {
     if (this.phase >= LINGERING) return;
     if (this.phase < CLOSING) {
-      const wasAboutToClose = !this.run.holdsOpen && (this.run.plan.messages === 0 || this.exchange?.isDone);
-      if (!wasAboutToClose)
-        this.#countDrop({ code: `closed-${code}`, detail: 'the server sent Close', quote: reason.toString() });
+      this.#countDrop({ code: `closed-${code}`, detail: 'the server sent Close', quote: reason.toString() });
       this.link.write(clientFrame(OPCODE.close, closePayload(code)));
     }
     this.#enter(LINGERING, nowMs());
@@ -246,7 +245,9 @@ export class Connection {
 
   /** @param {Failure} failure */
   #countDrop(failure) {
-    const { tally } = this.run;
+    const { tally, holdsOpen, plan } = this.run;
+    const wasAboutToClose = !holdsOpen && (plan.messages === 0 || this.exchange?.isDone);
+    if (wasAboutToClose) return;
     tally.connections.dropped++;
     tally.messages.lost += this.exchange?.inFlight.count ?? 0;
     this.run.noteError(this, failure, 1);
@@ -283,7 +284,7 @@ export class Connection {
       const failure = this.exchange?.expire(atMs);
       if (failure && run.expectsReplies) this.abandon(failure);
       else if (failure) this.#fail(failure);
-      else if (this.exchange?.outstanding !== 0 || run.expectsReplies) this.advance(atMs);
+      else if (run.expectsReplies) this.advance(atMs);
     } else if (phase === HANDSHAKE || phase === CLOSING) {
       if (waitedMs < run.plan.timeoutMs) return;
       if (phase === CLOSING)

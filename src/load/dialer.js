@@ -12,6 +12,15 @@ import { Upgrader } from './upgrade.js';
 /** Every socket of a worker reads into this, so nothing in it outlasts a read callback. */
 export const READ_BUFFER = Buffer.allocUnsafeSlow(256 * 1024);
 
+/** Node sets these on a copy of the options, which is several times quicker where the keys are there already. */
+const SOCKET_OPTIONS = {
+  onread: undefined,
+  allowHalfOpen: true,
+  emitClose: false,
+  autoDestroy: true,
+  decodeStrings: false,
+};
+
 /** Opens the sockets for one URL. */
 export class Dialer {
   /** @type {Endpoint | null} */
@@ -72,7 +81,7 @@ export class Dialer {
     const { secureContext } = this;
     return secureContext
       ? tls.connect({ ...options, secureContext, servername, rejectUnauthorized: this.handshake.tls.verify })
-      : net.connect(options);
+      : new net.Socket(/** @type {net.SocketConstructorOpts} */ ({ ...SOCKET_OPTIONS, onread: options.onread })).connect(options);
   }
 
   /**

@@ -3,16 +3,22 @@ import { clamp } from '../base/numbers.js';
 import { clientFrame, OPCODE, serverFramePieces } from '../wire/frames.js';
 
 const STAMP_DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_';
-const CACHE_FRIENDLY_BYTES = 2 ** 19;
+const CACHE_FRIENDLY_BYTES = 2 ** 17;
+/** Paced load has any number of messages in flight, and spends less time on each. */
+const PACED_BYTES = 2 ** 22;
 const MOST_RING_BYTES = 2 ** 26;
 
 /**
  * How many frames to build: enough to tell the messages in flight apart, and few enough to stay in the CPU's cache.
  * @param {number} payloadBytes
  * @param {number} pipeline
+ * @param {boolean} isPaced
  */
-export function ringSize(payloadBytes, pipeline) {
-  const wanted = pipeline * Math.max(2, Math.ceil(clamp(CACHE_FRIENDLY_BYTES / payloadBytes, 8, 256) / pipeline));
+export function ringSize(payloadBytes, pipeline, isPaced) {
+  const affordable = isPaced
+    ? clamp(PACED_BYTES / payloadBytes, 16, 1024)
+    : Math.min(CACHE_FRIENDLY_BYTES / payloadBytes, 256);
+  const wanted = pipeline * Math.max(2, Math.ceil(affordable / pipeline));
   return Math.min(wanted, Math.max(2, Math.floor(MOST_RING_BYTES / payloadBytes)));
 }
 

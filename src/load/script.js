@@ -1,4 +1,5 @@
 import { MAX_MESSAGE_BYTES } from '../plan/load-flags.js';
+import { isPaced } from '../plan/schedule.js';
 import { fill, isTemplate } from '../plan/template.js';
 import { clientFrame, OPCODE } from '../wire/frames.js';
 import { FrameRing, numberedPayloads, ringSize } from './frame-ring.js';
@@ -31,7 +32,7 @@ export class Script {
     const sentBytes = message ? bytesOf(message, String).length : plan.payloadBytes;
     /** The largest message to accept. */
     this.maxPayload = Math.min(Math.max(MIN_INCOMING_LIMIT_BYTES, 2 * sentBytes), MAX_MESSAGE_BYTES + 1024);
-    const count = ringSize(sentBytes, plan.pipeline);
+    const count = ringSize(sentBytes, plan.pipeline, isPaced(plan));
     if (this.template || generate) this.payloads = [];
     else
       this.payloads = message

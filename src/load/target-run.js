@@ -35,6 +35,8 @@ export class TargetRun {
   #connections = new Set();
   /** @type {Set<string>} */
   #explainedCodes = new Set();
+  /** @type {Connection[]} */
+  #due = [];
   #hasOpenedAny = false;
   #settledCount = 0;
   #finishedCount = 0;
@@ -136,6 +138,18 @@ export class TargetRun {
     const said =
       quote && withoutSecrets(quote, this.plan, this.dialer.url, connection.values).slice(0, MOST_QUOTED_CHARS);
     this.tally.errorDetails[code] = said ? `${detail}: ${said}` : detail;
+  }
+
+  /**
+   * Advances a connection once all sockets have been read. Writes that come together wake the server less often,
+   * which the writer pays for.
+   * @param {Connection} connection
+   */
+  advanceSoon(connection) {
+    if (this.#due.push(connection) > 1) return;
+    setImmediate(() => {
+      for (const due of this.#due.splice(0)) due.advance(nowMs());
+    });
   }
 
   onSettled() {

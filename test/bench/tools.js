@@ -1,0 +1,54 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { assignableCpus } from '../../src/host/placement.js';
+import { Sampler } from '../../src/host/sampler.js';
+
+export const here = (name) => fileURLToPath(new URL(name, import.meta.url));
+export const WSBATTLE = [process.execPath, here('../../bin/wsbattle.js')];
+export const ROUNDS = Number(process.env.ROUNDS ?? 3);
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const rounded = (value) => Number(value.toPrecision(3));
+
+const [clientCpu, serverCpu] = assignableCpus();
+if (serverCpu === undefined) throw new Error('The benchmark needs Linux, taskset and two CPUs.');
+export const onClientCpu = (command) => ['taskset', '-c', clientCpu, ...command];
+
+export const ECHO = [...WSBATTLE, 'echo', '--port', 0, '--json'];
+export const STOCK_ECHO = [process.execPath, here('stock-server.js')];
+
+/** Starts a server on a CPU of its own. `stop` gives its counts, and the CPU that it used once it was listening. */
+export async function startServer(command) {
+  const child = spawn('taskset', ['-c', serverCpu, ...command].map(String));
+  const [url] = /wss?:\S+/.exec(await once(child.stderr, 'data'));
+  const sampler = new Sampler([child.pid]);
+  await sampler.start();
+  sampler.cancel();
+  return {
+    url,
+    async stop() {
+      const { cpuMs } = await sampler.finish();
+      child.kill();
+      return { ...JSON.parse(await text(child.stdout)), cpuMs };
+    },
+  };
+}
+
+/** Runs a command to its end. The CPU time is the kernel's, of the command and all that it waited for. */
+export function timed(command) {
+  const startedAtMs = performance.now();
+  const script = '"$@" || echo "exit $?" >&2; times >&2';
+  const { stdout, stderr } = spawnSync('bash', ['-c', script, 'bench', ...command.map(String)], {
+    encoding: 'utf8',
+    timeout: 900_000,
+    maxBuffer: 1e9,
+  });
+  if (/^exit \d+$/m.test(stderr)) throw new Error(`${command.join(' ')}\n${stdout.slice(-2000)}${stderr}`);
+  const [user, system] = [...stderr.matchAll(/(\d+)m([\d.]+)s/g)]
+    .slice(-2)
+    .map(([, minutes, seconds]) => 60_000 * minutes + 1000 * seconds);
+  return { stdout, cpuMs: user + system, wallMs: performance.now() - startedAtMs };
+}
+
+export const trialOf = (flags) => JSON.parse(timed(onClientCpu([...WSBATTLE, '--json', ...flags])).stdout).trials[0];
