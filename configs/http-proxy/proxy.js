@@ -20,6 +20,7 @@ function serve({ listen, backends, tls }) {
         minVersion: tls.version,
         maxVersion: tls.version,
         ciphers: tls.cipher,
+        ecdhCurve: tls.curves,
         secureOptions: constants.SSL_OP_NO_TICKET,
       })
     : http.createServer();

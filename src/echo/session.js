@@ -15,7 +15,14 @@ const JOIN_BELOW_BYTES = 16_384;
 const MOST_UNWRITTEN_BYTES = 2 ** 20;
 const HANG_UP_MS = 5000;
 
-/** One client of the echo backend. It answers all frames of a chunk with one write. */
+/** @type {EchoSession[]} They write once all sockets have been read: writes that come together cost the kernel less. */
+const answering = [];
+
+function flushAll() {
+  for (const session of answering.splice(0)) session.flush();
+}
+
+/** One client of the echo backend. */
 export class EchoSession {
   /** @type {Buffer | null} What has come of the request; null once it is answered. */
   #request = Buffer.alloc(0);
@@ -38,7 +45,6 @@ export class EchoSession {
     if (this.#request !== null)
       return this.#upgrade(this.#request.length > 0 ? Buffer.concat([this.#request, chunk]) : chunk);
     this.#reader = readers.parse(chunk, this, this.#reader);
-    this.#flush(chunk.length);
   }
 
   /** @param {Buffer} bytes */
@@ -59,20 +65,22 @@ export class EchoSession {
     if (bytes.length > headBytes) this.#onData(bytes.subarray(headBytes));
   }
 
-  /** @param {number} chunkBytes */
-  #flush(chunkBytes) {
+  /** @param {number} opcode @param {Buffer} payload */
+  #reply(opcode, payload) {
+    if (this.#answer.length === 0 && answering.push(this) === 1) setImmediate(flushAll);
+    for (const piece of serverFramePieces(opcode, payload)) this.#answer.push(piece);
+  }
+
+  flush() {
     const { socket } = this;
     const pieces = this.#answer;
-    if (pieces.length === 0) return;
     this.#answer = [];
     if (this.#isClosing) return this.#hangUp(joined(pieces));
-    if (pieces.length > 8 || Math.max(chunkBytes, pieces[1]?.length ?? 0) < JOIN_BELOW_BYTES)
-      socket.write(joined(pieces));
-    else {
+    if (pieces.some(({ length }) => length >= JOIN_BELOW_BYTES)) {
       socket.cork();
       for (const piece of pieces) socket.write(piece);
       socket.uncork();
-    }
+    } else socket.write(joined(pieces));
     if (socket.writableLength > MOST_UNWRITTEN_BYTES) socket.pause().once('drain', () => socket.resume());
   }
 
@@ -89,12 +97,12 @@ export class EchoSession {
   onMessage(payload, binary) {
     this.served.messages++;
     this.served.bytes += payload.length;
-    this.#answer.push(...serverFramePieces(binary ? OPCODE.binary : OPCODE.text, payload));
+    this.#reply(binary ? OPCODE.binary : OPCODE.text, payload);
   }
 
   /** @param {Buffer} payload */
   onPing(payload) {
-    this.#answer.push(...serverFramePieces(OPCODE.pong, payload));
+    this.#reply(OPCODE.pong, payload);
   }
 
   onPong() {}
@@ -102,11 +110,10 @@ export class EchoSession {
   /** @param {number} code */
   onCloseFrame(code) {
     this.#isClosing = true;
-    this.#answer.push(...serverFramePieces(OPCODE.close, closePayload(code)));
+    this.#reply(OPCODE.close, closePayload(code));
   }
 
   onInvalidFrame() {
     this.onCloseFrame(1002);
-    this.#flush(0);
   }
 }

@@ -1,5 +1,6 @@
 import net from 'node:net';
 import tls from 'node:tls';
+import { KEY_EXCHANGE_GROUPS } from '../base/tls.js';
 import { fill, isTemplate } from '../plan/template.js';
 import { fillUrl } from '../plan/url.js';
 import { Upgrader } from './upgrade.js';
@@ -39,7 +40,9 @@ export class Dialer {
     this.route = route;
     this.handshake = handshake;
     this.upgrader = new Upgrader(handshake);
-    this.secureContext = url.startsWith('wss:') ? tls.createSecureContext(handshake.tls.context) : null;
+    this.secureContext = url.startsWith('wss:')
+      ? tls.createSecureContext({ ...handshake.tls.context, ecdhCurve: KEY_EXCHANGE_GROUPS })
+      : null;
     this.connectEvent = this.secureContext ? 'secureConnect' : 'connect';
     if (![url, ...handshake.headers.flat(), ...handshake.subprotocols].some(isTemplate))
       this.#fixedEndpoint = this.endpoint(String);
@@ -81,7 +84,9 @@ export class Dialer {
     const { secureContext } = this;
     return secureContext
       ? tls.connect({ ...options, secureContext, servername, rejectUnauthorized: this.handshake.tls.verify })
-      : new net.Socket(/** @type {net.SocketConstructorOpts} */ ({ ...SOCKET_OPTIONS, onread: options.onread })).connect(options);
+      : new net.Socket(
+          /** @type {net.SocketConstructorOpts} */ ({ ...SOCKET_OPTIONS, onread: options.onread }),
+        ).connect(options);
   }
 
   /**

@@ -1,5 +1,6 @@
 import { milestone, nowMs } from '../base/clock.js';
 import { thousandths } from '../base/numbers.js';
+import { negotiatedTls } from '../base/tls.js';
 import { holdsOpen, isPaced, startsTogether } from '../plan/schedule.js';
 import { numberInWhole } from '../plan/split.js';
 import { Tally } from '../results/tally.js';
@@ -104,12 +105,7 @@ export class TargetRun {
     handshake.recordMs(handshakeMs, 1);
     this.#onlineAtMs = atMs;
     if (!this.#hasOpenedAny) {
-      const socket = /** @type {Partial<import('node:tls').TLSSocket>} */ (connection.link.socket);
-      this.tally.negotiated = {
-        tlsVersion: socket.getProtocol?.() ?? undefined,
-        cipher: socket.getCipher?.()?.name,
-        extensions,
-      };
+      this.tally.negotiated = { ...negotiatedTls(connection.link.socket), extensions };
       this.#hasOpenedAny = true;
     }
     this.opener.handshakingCount--;

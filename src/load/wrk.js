@@ -5,6 +5,7 @@ import tls from 'node:tls';
 import { fileURLToPath } from 'node:url';
 import { fromEpochMs, milestone, nowMs, sleepUntil } from '../base/clock.js';
 import { MeasureError } from '../base/errors.js';
+import { negotiatedTls } from '../base/tls.js';
 import { Child } from '../host/child.js';
 import { findProgram, installHint, versionPrintedBy } from '../host/programs.js';
 import { shareOf } from '../plan/split.js';
@@ -36,7 +37,7 @@ async function negotiate({ protocol, hostname, port }) {
     rejectUnauthorized: false,
   });
   const negotiated = await once(socket, 'secureConnect', { signal: AbortSignal.timeout(5000) }).then(
-    () => ({ tlsVersion: socket.getProtocol() ?? undefined, cipher: socket.getCipher().name }),
+    () => negotiatedTls(socket),
     () => ({}),
   );
   socket.on('error', () => {}).destroy();

@@ -75,6 +75,7 @@ const recording = v.object({
   negotiated: v.object({
     tlsVersion: v.optional(v.string()),
     cipher: v.optional(v.string()),
+    keyExchange: v.optional(v.string()),
     extensions: v.optional(v.string()),
   }),
   workers: v.array(worker),

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import { KEY_EXCHANGE_GROUPS } from '../base/tls.js';
 import { Child, callsTo } from '../host/child.js';
 import { pinnedTls } from './certificate.js';
 import { freePorts } from './ports.js';
@@ -23,7 +24,11 @@ export async function startEcho({ address, peakConnections, tls, cpus }, { portC
   teardown.add(() => child.kill());
   const backend = callsTo(child, { name: NAME, patienceMs: PATIENCE_MS });
   await backend.listen(
-    { host: address, ports, tls: tls && { cert: tls.cert, key: tls.key, ...pinnedTls(tls) } },
+    {
+      host: address,
+      ports,
+      tls: tls && { cert: tls.cert, key: tls.key, ecdhCurve: KEY_EXCHANGE_GROUPS, ...pinnedTls(tls) },
+    },
     processes,
   );
   const service = new Service('backend', [{ name: NAME, child }], async () => {

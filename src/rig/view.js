@@ -67,6 +67,7 @@ export function templateView(
     tls13: tls?.version === '1.3',
     cipher: tls?.cipher,
     cipherIana: tls?.cipherIana,
+    curves: 'X25519:prime256v1',
     http: responseBytes !== null,
     isBackend,
     root: process.getuid?.() === 0,

@@ -1,6 +1,7 @@
 // The load that a Node user writes by hand: the `ws` client, and a histogram of round trips.
 import hdr from 'hdr-histogram-js';
 import WebSocket from 'ws';
+import { KEY_EXCHANGE_GROUPS } from '../../src/base/tls.js';
 
 const job = JSON.parse(process.argv[2]);
 const generator = job.generator && (await import(job.generator)).default;
@@ -13,7 +14,11 @@ function openNext() {
   if (startedCount === job.amount) return;
   const id = startedCount++;
   const payload = job.message ? Buffer.from(job.message.replaceAll('{{id}}', id)) : fixedPayload;
-  const socket = new WebSocket(job.url, { perMessageDeflate: Boolean(job.deflate), rejectUnauthorized: false });
+  const socket = new WebSocket(job.url, {
+    perMessageDeflate: Boolean(job.deflate),
+    rejectUnauthorized: false,
+    ecdhCurve: KEY_EXCHANGE_GROUPS,
+  });
   const sentAtMs = [];
   let sentCount = 0;
   const write = (_, data) => {

@@ -56,7 +56,11 @@ export function setUpBlock({ plan, trials, environment, versions }) {
       'TLS',
       plan.command === 'battle' &&
         distinct(
-          trials.map(({ negotiated }) => negotiated.tlsVersion && `${negotiated.tlsVersion} ${negotiated.cipher}`),
+          trials.map(
+            ({ negotiated }) =>
+              negotiated.tlsVersion &&
+              [negotiated.tlsVersion, negotiated.cipher, negotiated.keyExchange].filter(Boolean).join(' '),
+          ),
         ),
     ],
     [
