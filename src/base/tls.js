@@ -4,7 +4,7 @@
  */
 export const KEY_EXCHANGE_GROUPS = 'X25519:prime256v1:secp384r1:secp521r1';
 
-/** What a client's handshake agreed on; nothing for a plain socket. @param {Partial<import('node:tls').TLSSocket>} socket */
+/** What a client's handshake agreed on; nothing for a plain socket. @param {import('node:net').Socket & Partial<Pick<import('node:tls').TLSSocket, 'getProtocol' | 'getCipher' | 'getEphemeralKeyInfo'>>} socket */
 export const negotiatedTls = (socket) => ({
   tlsVersion: socket.getProtocol?.() ?? undefined,
   cipher: socket.getCipher?.()?.name,

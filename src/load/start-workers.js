@@ -6,6 +6,8 @@ import { Crew } from './crew.js';
 import { planJobs } from './worker-job.js';
 
 const WORKER_PATH = fileURLToPath(new URL('./worker.js', import.meta.url));
+/** A worker makes little garbage; a small nursery costs it no speed, and saves memory and long pauses. */
+const WORKER_FLAGS = ['--max-semi-space-size=4'];
 const LEAST_PATIENCE_MS = 10_000;
 
 /**
@@ -20,7 +22,7 @@ export async function startWorkers(plan, part, teardown, cpus) {
   // Many workers on few CPUs take their time to start.
   const patienceMs = LEAST_PATIENCE_MS + 500 * Math.max(0, jobs.length - 8);
   const children = jobs.map(
-    () => new Child([process.execPath, WORKER_PATH], { cpus, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] }),
+    () => new Child([process.execPath, ...WORKER_FLAGS, WORKER_PATH], { cpus, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] }),
   );
   teardown.add(() => Promise.all(children.map((child) => child.kill())));
   const workers = children.map((child) => callsTo(child, { name: 'A worker process', patienceMs }));
