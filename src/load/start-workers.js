@@ -22,7 +22,8 @@ export async function startWorkers(plan, part, teardown, cpus) {
   // Many workers on few CPUs take their time to start.
   const patienceMs = LEAST_PATIENCE_MS + 500 * Math.max(0, jobs.length - 8);
   const children = jobs.map(
-    () => new Child([process.execPath, ...WORKER_FLAGS, WORKER_PATH], { cpus, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] }),
+    () =>
+      new Child([process.execPath, ...WORKER_FLAGS, WORKER_PATH], { cpus, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] }),
   );
   teardown.add(() => Promise.all(children.map((child) => child.kill())));
   const workers = children.map((child) => callsTo(child, { name: 'A worker process', patienceMs }));

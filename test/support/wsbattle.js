@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { findProgram } from '../../src/host/programs.js';
+
+export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
+export const BIN = join(ROOT, 'bin/wsbattle.js');
+const LONGEST_RUN_MS = 120_000;
+
+/** Words with spaces between, and lists for arguments that have spaces of their own. */
+const toArgs = (pieces) =>
+  pieces.flatMap((piece) => (Array.isArray(piece) ? piece.map(String) : String(piece).split(' ').filter(Boolean)));
+
+/**
+ * Starts the command line. `done` gives its exit code and output; `shell` is run before it, as for a ulimit.
+ * Options come last, as an object.
+ */
+export function start(...pieces) {
+  const { shell, env, ...options } = pieces.at(-1)?.constructor === Object ? pieces.pop() : {};
+  const command = [process.execPath, BIN, ...toArgs(pieces)];
+  const [program, ...args] = shell ? ['sh', '-c', `${shell}; exec "$@"`, 'sh', ...command] : command;
+  const child = spawn(program, args, {
+    env: { ...process.env, ...env },
+    timeout: LONGEST_RUN_MS,
+    killSignal: 'SIGKILL',
+    ...options,
+  });
+  const run = { child, stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) {
+    child[name]?.setEncoding('utf8').on('data', (text) => {
+      run[name] += text;
+    });
+  }
+  run.done = once(child, 'close').then(([code, signal]) => {
+    const result = run.stdout.startsWith('{"format"') ? JSON.parse(run.stdout) : undefined;
+    return { code, signal, stdout: run.stdout, stderr: run.stderr, result, trial: result?.trials[0] };
+  });
+  return run;
+}
+
+export const wsbattle = (...pieces) => start(...pieces).done;
+
+/** Runs with --json, and insists on an exit code and on counts that add up. */
+export async function measured(expectedCode, ...pieces) {
+  const options = pieces.at(-1)?.constructor === Object ? [pieces.pop()] : [];
+  const run = await wsbattle(...pieces, '--json', ...options);
+  const evidence = run.result?.trials.map(({ target, errors, findings }) => ({ target, errors, findings }));
+  assert.ok(
+    [expectedCode].flat().includes(run.code) && run.result,
+    `exit ${run.code}\n${run.stderr}${JSON.stringify(evidence, null, 1)}`,
+  );
+  for (const { connections, messages, point } of run.result.trials) {
+    assert.equal(connections.attempted, connections.opened + connections.failed);
+    const { reply } = run.result.plan.points.find(({ label }) => label === point).workload;
+    if (reply !== 'none') assert.equal(messages.sent, messages.answered + messages.lost);
+  }
+  return run;
+}
+
+/** A noisy machine can make a paced run miss its schedule, and wsbattle is right to say so. */
+export const HELD_OR_LATE = [0, 3];
+
+/** Insists on exit 2 with one line that matches. */
+export async function refused(pattern, ...pieces) {
+  const { code, stderr, stdout } = await wsbattle(...pieces);
+  assert.match(stderr, pattern);
+  assert.match(stderr, /^wsbattle: .*\n$/);
+  assert.deepEqual({ code, stdout }, { code: 2, stdout: '' });
+}
+
+export const findingCodes = (trial) => trial.findings.map(({ code }) => code);
+
+/** A folder that goes with the test, with these files in it. */
+export function folderWith(t, files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'test-'));
+  t.after(() => rmSync(folder, { recursive: true, force: true }));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return folder;
+}
+
+/** Polls until `check` gives something, and returns that. */
+export async function until(check, withinMs = 30_000) {
+  for (const giveUpAtMs = Date.now() + withinMs; Date.now() < giveUpAtMs; await sleep(20)) {
+    const value = await check();
+    if (value) return value;
+  }
+  assert.fail(`still not so after ${withinMs} ms: ${check}`);
+}
+
+/** Test options that skip for this reason, if there is one. Where WSBATTLE_NO_SKIPS is set, the test runs and fails. */
+export const skipIf = (reason) => ({ skip: !process.env.WSBATTLE_NO_SKIPS && reason });
+
+export const absent = (...programs) =>
+  programs
+    .filter((program) => !findProgram(program))
+    .map((program) => `${program} is not installed`)
+    .join(', ') || false;
+
+export const needs = (...programs) => skipIf(absent(...programs));
+
+export const needsLinux = (...programs) =>
+  skipIf(process.platform === 'linux' ? absent(...programs) : 'it needs Linux');
