@@ -1,0 +1,163 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import Ajv from 'ajv';
+import { parse as parseCsv } from 'csv-parse/sync';
+import hdr from 'hdr-histogram-js';
+import { create as parseXml } from 'xmlbuilder2';
+import { describeResult } from '../src/report/document.js';
+import { FORMATS } from '../src/report/formats.js';
+import { renderTerminal } from '../src/report/terminal.js';
+import { fakeBattle } from './support/results.js';
+import { SCHEMAS } from './support/schemas.js';
+import { wsServer } from './support/servers.js';
+import { folderWith, refused, wsbattle } from './support/wsbattle.js';
+
+const EXTENSIONS = Object.keys(FORMATS);
+const outputs = (name) => EXTENSIONS.flatMap((extension) => ['-o', `${name}.${extension}`]);
+const readAll = (folder, name) =>
+  Object.fromEntries(
+    EXTENSIONS.map((extension) => [extension, readFileSync(join(folder, `${name}.${extension}`), 'utf8')]),
+  );
+const elements = (xml, name) => [...parseXml(xml).root().node.getElementsByTagName(name)];
+
+test('every format is written, holds the figures, and comes out the same from the saved result', async (t) => {
+  const cwd = folderWith(t);
+  const run = await wsbattle(
+    '-A 5 -M 4 --threshold rtt.max<1us --threshold rtt.min<1h',
+    outputs(`l'été "1"`),
+    (await wsServer(t)).url,
+    { cwd },
+  );
+  assert.equal(run.code, 1);
+  const files = readAll(cwd, `l'été "1"`);
+  const result = JSON.parse(files.json);
+  assert.ok(new Ajv().validate(SCHEMAS[1].json, result));
+  const [row] = parseCsv(files.csv, { columns: true });
+  assert.deepEqual([row['messages.answered'], Number(row['rtt.p99 (ms)'])], ['20', result.trials[0].rtt.p99Ms]);
+  assert.deepEqual(
+    ['testcase', 'failure'].map((name) => elements(files.xml, name).length),
+    [3, 1],
+  );
+  assert.match(files.md, /^\| p99\.9 +\| +[\d.]+ \|/m);
+  const log = new hdr.HistogramLogReader({ logContent: files.hlog });
+  const counts = {};
+  for (let interval = log.nextIntervalHistogram(); interval; interval = log.nextIntervalHistogram()) {
+    const name = interval.tag.split('/').at(-1);
+    counts[name] = (counts[name] ?? 0) + interval.totalCount;
+  }
+  assert.deepEqual(counts, { handshake: 5, rtt: 20 });
+
+  const again = await wsbattle('report', [`l'été "1".json`], outputs('again'), { cwd });
+  assert.deepEqual([again.code, again.stdout, readAll(cwd, 'again')], [0, run.stdout, files]);
+  assert.equal((await wsbattle('report again.json --threshold rtt.p50<1h', { cwd })).code, 1);
+});
+
+test('no secret is in any result or report, even where the server repeats it', async (t) => {
+  const secrets = ['hunter2', 'qu3ryvalue', 'c00kievalue', 'l0gintext', 'c3llvalue'];
+  const { url } = await wsServer(t, { onMessage: (socket) => socket.close(4000, `refused ${secrets.join(' ')}`) });
+  const cwd = folderWith(t, { 'd.csv': 'token\nc3llvalue\n' });
+  const { stdout, stderr } = await wsbattle(
+    '-A 1 --data d.csv --first-message {"key":"l0gintext"}',
+    ['-H', 'Cookie: id=c00kievalue', '-H', 'X-Token: {{token}}'],
+    outputs('r'),
+    `${url.replace('//', '//ann:hunter2@')}/chat?key=qu3ryvalue`,
+    { cwd },
+  );
+  assert.match(stdout, /\/chat\?key=\*/);
+  assert.match(stdout, /refused \* \*/);
+  for (const text of [stdout, stderr, ...Object.values(readAll(cwd, 'r'))])
+    for (const secret of secrets) assert.ok(!text.includes(secret), secret);
+});
+
+test('markup, formulas and terminal escapes stay text in every format', async () => {
+  const name = '=SUM(A1)<img src=x>|*b* &amp; \x1b[31m\x9b\n]]>';
+  const figures = () => ({
+    lost: 1,
+    errors: { 'closed-4000': 1 },
+    errorDetails: { 'closed-4000': name },
+    findings: [{ code: 'more-processes', message: name }],
+  });
+  const result = fakeBattle(
+    { [name]: figures, other: () => ({ cpuMs: 900 }) },
+    { title: name, thresholds: ['rtt.p50<1us'] },
+  );
+  const texts = Object.fromEntries(
+    await Promise.all(EXTENSIONS.map(async (extension) => [extension, await FORMATS[extension](result)])),
+  );
+  texts.terminal = renderTerminal(describeResult(result), false);
+  for (const [format, text] of Object.entries(texts))
+    assert.ok(!text.includes('\x1b') && !text.includes('\x9b'), format);
+  const shown = '=SUM(A1)<img src=x>|*b* &amp; \\u001b[31m\\u009b\\u000a]]>';
+  assert.equal(JSON.parse(texts.json).trials[0].target, name);
+  assert.equal(parseCsv(texts.csv)[1][0], `'${shown}`);
+  assert.equal(elements(texts.xml, 'testsuite').length, 1);
+  assert.ok(texts.xml.includes('classname="=SUM(A1)&lt;img src=x&gt;|*b* &amp;amp; \\u001b'));
+  assert.ok(!texts.html.includes('<img') && !texts.md.includes('<img'));
+  assert.ok(texts.md.includes('&lt;img src=x&gt;\\|\\*b\\* &amp;amp;'));
+  assert.ok(
+    texts.hlog
+      .trim()
+      .split('\n')
+      .every((line) => /^(#|"Start|Tag=[^,\s]+,[-\d.]+,[\d.]+,[\d.]+,HIST)/.test(line)),
+  );
+});
+
+test('a finding is in every format', async () => {
+  const result = fakeBattle({ a: () => ({ findings: [{ code: 'generator-saturated', message: 'evidence' }] }) });
+  for (const extension of EXTENSIONS)
+    assert.match(await FORMATS[extension](result), /generator-saturated.*evidence/s, extension);
+});
+
+test('the terminal report fits 100 columns, whatever the names and however many the metrics', () => {
+  const result = fakeBattle({
+    control: () => ({ cpuMs: null }),
+    ['long'.repeat(40)]: (repeat) => ({ cpuMs: 100 * repeat }),
+  });
+  result.plan.points[0].metrics.push(
+    'rtt.min',
+    'rtt.mean',
+    'rtt.p90',
+    'rtt.p95',
+    'rtt.max',
+    'elapsed',
+    'messages.rate',
+    'proxy.cpu',
+  );
+  const text = renderTerminal(describeResult(result), false);
+  assert.deepEqual(
+    text.split('\n').filter((line) => line.length > 100),
+    [],
+  );
+  assert.match(text, /Message/);
+});
+
+test('a result file is read as editors and PowerShell save it, and a damaged one is refused', async (t) => {
+  const json = JSON.stringify(fakeBattle({ a: () => ({}) }), null, 2);
+  const cwd = folderWith(t, {
+    'clean.json': json,
+    'cut.json': json.slice(0, 500),
+    'other.json': '{"name":"x"}',
+    'new.json': '{"format":99}',
+  });
+  writeFileSync(join(cwd, 'wide.json'), `\ufeff${json.replaceAll('\n', '\r\n')}`, 'utf16le');
+  assert.equal(
+    (await wsbattle('report wide.json', { cwd })).stdout,
+    (await wsbattle('report clean.json', { cwd })).stdout,
+  );
+  await refused(/cut\.json: .*JSON/, 'report cut.json', { cwd });
+  await refused(/not a wsbattle result/, 'report other.json', { cwd });
+  await refused(/newer wsbattle/, 'report new.json', { cwd });
+});
+
+test('compare exits 1 for a regression only', async (t) => {
+  const save = (cpuMs) => JSON.stringify(fakeBattle({ a: (repeat) => ({ cpuMs: cpuMs + repeat }) }));
+  const cwd = folderWith(t, { 'base.json': save(600), 'new.json': save(780) });
+  const worse = await wsbattle('compare base.json new.json --tolerance 10% -o c.md', { cwd });
+  assert.equal(worse.code, 1);
+  assert.match(worse.stdout, /CPU per message .*\+29\.9% .* worse/);
+  assert.match(readFileSync(join(cwd, 'c.md'), 'utf8'), /Regression/);
+  assert.equal((await wsbattle('compare base.json new.json --tolerance 50%', { cwd })).code, 0);
+  assert.equal((await wsbattle('compare new.json base.json', { cwd })).code, 0);
+});
