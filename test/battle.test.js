@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { openFileLimit } from '../src/host/limits.js';
+import { assertNothingLeft } from './support/processes.js';
 import { echoCommand } from './support/servers.js';
 import {
   absent,
@@ -190,4 +191,34 @@ test('a planted delay is called, and breaks a threshold relative to the control'
 
 test('two battles at once do not disturb each other', async () => {
   for (const { result } of await Promise.all([0, 1].map(() => measured(0, 'battle -A 300')))) assertClean(result, 300);
+});
+
+test(
+  'a proxy that becomes a daemon is told to stay in the foreground, and is stopped',
+  needsLinux('nginx'),
+  async (t) => {
+    const template = readFileSync(join(ROOT, 'configs/nginx/nginx.conf'), 'utf8').replace('daemon off;', '');
+    const cwd = folderWith(t, { 'n.conf': template.replace('pid nginx.pid', 'pid {{vars.pid}}') });
+    writeFileSync(
+      join(cwd, 's.yaml'),
+      `proxies: [{ name: n, use: nginx, template: n.conf, vars: { pid: ${cwd}/pid } }]`,
+    );
+    const TMPDIR = folderWith(t);
+    const { trial } = await measured(3, 'battle s.yaml -A 1', { cwd, env: { TMPDIR } });
+    assert.match(trial.findings[0].message, /foreground/);
+    await assertNothingLeft([Number(readFileSync(join(cwd, 'pid'), 'utf8'))], TMPDIR);
+  },
+);
+
+test("the CPU of a proxy's short-lived children is counted", needsLinux(), async (t) => {
+  const forking = `
+    require('net').createServer((client) => {
+      require('child_process').spawnSync(process.execPath, ['-e', 'while (process.cpuUsage().user < 60000);']);
+      client.on('error', () => {}).pipe(require('net').connect(process.argv[3], '127.0.0.1').on('error', () => {})).pipe(client);
+    }).listen(process.argv[2], '127.0.0.1');`;
+  const cwd = folderWith(t, {
+    'p.cjs': forking,
+    's.yaml': 'proxies: [{ name: p, command: "node {{home}}/p.cjs {{port}} {{backendPort}}" }]',
+  });
+  assert.ok((await measured(0, 'battle s.yaml -A 10', { cwd })).trial.proxy.cpuMs > 550);
 });

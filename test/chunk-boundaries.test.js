@@ -28,10 +28,10 @@ test('the echo shortcut and the shared parser see the messages that ws alone see
   let shortcutCount = 0;
   fc.assert(
     fc.property(kinds, fc.constantFrom(1, 10, 125, 126, 300), cuts, (plan, size, sizes) => {
-      const ring = new FrameRing(numberedPayloads(size, 4, false), false, 0);
+      const ring = new FrameRing(numberedPayloads(size, 4, false), { binary: false, windowBits: 0, isNumbered: true });
       let number = 0;
       const frames = plan.map((kind) => {
-        const payload = ring.payloads[number % 4];
+        const payload = Buffer.from(ring.payloadOf(7, number));
         if (kind === 'echo' || kind === 'fragments') number++;
         if (kind === 'fragments')
           return Buffer.concat([frame(1, payload.subarray(0, 1), false), frame(0, payload.subarray(1))]);
@@ -52,16 +52,18 @@ test('the echo shortcut and the shared parser see the messages that ws alone see
       let answered = 0;
       const onMessage = (data) => {
         seen.push(String(data));
-        if (data.equals(ring.payloads[answered % 4])) answered++;
+        if (data.equals(ring.payloadOf(7, answered))) answered++;
       };
       const inbox = new PlainInbox(readers, { onMessage, onPing: () => seen.push('ping'), onParsed() {} });
       const shared = Buffer.alloc(400);
       for (const chunk of chunksOf(Buffer.concat(frames), sizes)) {
         chunk.copy(shared);
-        const count = inbox.matchEchoes(shared, chunk.length, ring, answered, number - answered);
+        const count = inbox.matchEchoes(shared, chunk.length, ring, 7, answered, number - answered);
         if (count === -1) inbox.parse(shared, 0, chunk.length, 0);
-        for (let i = 0; i < count; i++, shortcutCount++) onMessage(ring.payloads[answered % 4]);
+        for (let i = 0; i < count; i++, shortcutCount++) onMessage(ring.payloadOf(7, answered));
         shared.fill(0xff);
+        // Another connection takes its turn with the ring.
+        for (let i = 0; i < 4; i++) ring.payloadOf(8, i);
       }
       assert.deepEqual(seen, expected);
     }),
@@ -114,4 +116,25 @@ test('the upgrade parser accepts the responses that the ws client accepts, where
     { seed: 2027, numRuns: 150 },
   );
   assert.equal(verdicts.size, 2);
+});
+
+test('a reader is lent on only at a frame boundary, however long messages are cut into fragments', () => {
+  const lengths = fc.constantFrom(0, 125, 126, 32_768, 65_535, 65_536);
+  fc.assert(
+    fc.property(
+      fc.array(fc.array(lengths, { minLength: 1, maxLength: 3 }), { minLength: 1, maxLength: 3 }),
+      (messages) => {
+        const readers = new ReaderPool({ isServer: false, maxPayload: 0 });
+        const fragments = messages.flatMap((own) =>
+          own.map((length, i) => frame(i === 0 ? 2 : 0, Buffer.alloc(length), i === own.length - 1)),
+        );
+        let held = readers.parse(Buffer.concat(fragments), { onMessage() {} }, null);
+        for (const byte of frame(2, Buffer.alloc(20)).subarray(0, -1)) {
+          held = readers.parse(Buffer.of(byte), {}, held);
+          assert.notEqual(held, null);
+        }
+      },
+    ),
+    { seed: 2027, numRuns: 200 },
+  );
 });

@@ -45,7 +45,10 @@ test('frames are masked by default, with a mask that is not zero', async (t) => 
   let frame;
   const url = await rawServer(t, (socket, request) => {
     socket.write(upgradeResponse(request));
-    socket.once('data', (data) => (frame = data) && socket.end());
+    socket.once('data', (data) => {
+      frame = data;
+      socket.end();
+    });
   });
   await measured(1, '-A 1 -B 10', url);
   assert.equal(frame[1], 0x80 | 10);
@@ -231,4 +234,13 @@ test('too few ports are named before the run', async (t) => {
   const { code, stderr } = await wsbattle('-A 70000 --hold 1s --local-address 127.0.0.1', server.url);
   assert.deepEqual([code, server.connections], [3, 0]);
   assert.match(stderr, /ephemeral ports.*--local-address/);
+});
+
+test('a server that falls silent is not tried for ever, even while other connections are held', async (t) => {
+  const url = await rawServer(t, (socket, request, nth) => nth < 3 && socket.write(upgradeResponse(request)));
+  const { trial } = await measured(1, '-A 1000 -C 1 -M 0 --timeout 1s --hold 0', url);
+  assert.deepEqual(
+    [trial.connections.opened, trial.connections.failed < 30, findingCodes(trial).includes('gave-up')],
+    [3, true, true],
+  );
 });

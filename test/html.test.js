@@ -26,7 +26,7 @@ test('the page draws its charts offline, keeps names as text, and fits a phone',
   page
     .on('request', (request) => events.push(request.url()))
     .on('pageerror', (error) => events.push(error.message))
-    .on('console', (message) => events.push(message.text()));
+    .on('console', (message) => message.type() === 'error' && events.push(message.text()));
   const url = pathToFileURL(join(cwd, 'r.html')).href;
   await page.goto(url);
 

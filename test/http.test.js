@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { findProgram } from '../src/host/programs.js';
 import { metricNamed } from '../src/results/metrics.js';
-import { folderWith, measured, needs, ROOT, skipIf, wsbattle } from './support/wsbattle.js';
+import { findingCodes, folderWith, measured, needs, ROOT, skipIf, wsbattle } from './support/wsbattle.js';
 
 const SHORT = '--duration 1s --repeat 1';
 const perRequest = metricNamed('upstream.connectionsPerRequest').read;
@@ -97,5 +97,43 @@ test(
     const { code, stderr } = await wsbattle('battle nginx-http', { env: { PATH: '' } });
     assert.equal(code, 3);
     assert.match(stderr, /apt install wrk/);
+  },
+);
+
+test('a server that leaves most connections unanswered fails, and is not ranked', needs('wrk'), async (t) => {
+  let lucky;
+  const server = createServer((request, response) => {
+    lucky ??= request.socket;
+    if (request.socket === lucky) setTimeout(() => response.end(), 10);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close());
+  const scenario = {
+    workload: 'http',
+    amount: 10,
+    buffer: 0,
+    proxies: [{ name: 'stuck', url: `http://127.0.0.1:${server.address().port}` }],
+  };
+  const { trial } = await measured(1, 'battle s.yaml --duration 2s', {
+    cwd: folderWith(t, { 's.yaml': JSON.stringify(scenario) }),
+  });
+  assert.ok(trial.connections.abandoned >= 3);
+});
+
+test(
+  'a proxy that resumes TLS sessions is marked where handshakes are measured',
+  needs('wrk', 'nginx', 'haproxy', 'caddy', 'traefik'),
+  async () => {
+    const { result } = await measured(
+      0,
+      'battle http-proxying -A 2 --tls --no-keepalive --proxies http-proxy,nginx,haproxy,traefik,caddy',
+      SHORT,
+    );
+    assert.deepEqual(
+      result.trials.filter((trial) => findingCodes(trial).includes('tls-resumed')).map(({ target }) => target),
+      ['caddy'],
+    );
+    assert.deepEqual(result.findings, []);
+    for (const trial of result.trials) assert.ok(perRequest(trial) < 0.5, trial.target);
   },
 );

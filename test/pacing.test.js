@@ -104,7 +104,7 @@ test('--rate holds when connections drop', async (t) => {
     onConnection: (socket, { url }) => Number(url.slice(1)) % 2 && socket.close(),
     onMessage: echoBack,
   });
-  const { trial } = await measured([1, 3], '-A 6 -W 2 --rate 100 --duration 1s', `${server.url}/{{id}}`);
+  const { trial } = await measured([1, 3], '-A 6 -W 1 --rate 100 --duration 1s', `${server.url}/{{id}}`);
   assert.equal(trial.connections.dropped, 3);
   assert.equal(trial.messages.sent, 100);
 });
@@ -118,7 +118,10 @@ test('--connect-rate never runs ahead, and --max-open is never passed', async (t
     const server = await wsServer(t, {
       onConnection: () => (most = Math.max(most, ++busy)),
       onMessage: (socket, data, binary, nth) =>
-        setTimeout(() => (busy -= Number(nth === 3)) + echoBack(socket, data, binary), 30),
+        setTimeout(() => {
+          if (nth === 3) busy--;
+          echoBack(socket, data, binary);
+        }, 30),
     });
     await measured(HELD_OR_LATE, '-A 20 -W 2 -M 3 --max-open 5', pace, server.url);
     assert.deepEqual([most, server.messages], [5, 60]);
@@ -142,4 +145,27 @@ test('a light load on a slow server raises no alarm', async (t) => {
     onMessage: (socket, data, binary) => setTimeout(() => echoBack(socket, data, binary), 200),
   });
   assert.deepEqual((await measured(0, '-A 50 -M 6', url)).trial.findings, []);
+});
+
+test('a slow server does not lower the rate that it was given', async (t) => {
+  const { url } = await wsServer(t, {
+    onMessage: (socket, data, binary) => setTimeout(() => echoBack(socket, data, binary), 700),
+  });
+  const { trial } = await measured(HELD_OR_LATE, '-A 2 --rate 100 --duration 1s', url);
+  assert.deepEqual([trial.rtt.count, trial.window.elapsedMs], [100, 1000]);
+});
+
+test('a rate that the open connections cannot carry is a finding', async (t) => {
+  const { url } = await wsServer(t, {
+    onMessage: (socket, data, binary) => setTimeout(() => echoBack(socket, data, binary), 50),
+  });
+  const { trial } = await measured(HELD_OR_LATE, '-A 30 --max-open 2 --rate 1000', url);
+  assert.ok(findingCodes(trial).some((code) => code === 'rate-not-reached' || code === 'schedule-missed'));
+});
+
+test('a stall that begins in the warm-up shows in a closed loop', async (t) => {
+  const { url } = await wsServer(t, {
+    onMessage: (socket, data, binary, nth) => setTimeout(() => echoBack(socket, data, binary), nth === 1 ? 900 : 10),
+  });
+  assert.ok((await measured(0, '-A 1 --warmup 500ms --duration 1s', url)).trial.rtt.maxMs > 890);
 });

@@ -103,3 +103,55 @@ test('placeholders are filled in messages, for each connection', async (t) => {
   await measured(0, '-A 2 -W 2 --first-message in:{{id}} --message hi:{{id}}', url);
   assert.deepEqual(texts.sort(), ['hi:0', 'hi:1', 'in:0', 'in:1']);
 });
+
+for (const flags of ['--rate 50 --duration 1s', '-M 3 --pipeline 2', '-M 3 --deflate']) {
+  test(`a broadcast of another connection's message is no echo, with ${flags}`, async (t) => {
+    const sockets = [];
+    const { url } = await wsServer(t, {
+      perMessageDeflate: { threshold: 0 },
+      onConnection: (socket) => sockets.push(socket),
+      onMessage(sender, data) {
+        for (const socket of sockets) if (socket !== sender) echoBack(socket, data, false);
+        later(() => echoBack(sender, data, false));
+      },
+    });
+    const { trial } = await measured(HELD_OR_LATE, '-A 10 -W 1', flags, url);
+    assert.ok(
+      trial.messages.unsolicited > 0 && trial.rtt.minMs > DELAY_MS - 5,
+      `the quickest took ${trial.rtt.minMs} ms`,
+    );
+  });
+}
+
+test('messages that wait for a slow reader keep their own stamps', async (t) => {
+  const { url } = await wsServer(t, {
+    onConnection: (socket) => socket.pause() ?? setTimeout(() => socket.resume(), 500),
+  });
+  const { trial } = await measured(HELD_OR_LATE, '-A 3 -W 1 -B 100KiB --rate 1000 -M 150 --timeout 10s', url);
+  assert.deepEqual([trial.rtt.count, trial.messages.unsolicited], [450, 0]);
+});
+
+test('a long stretch of skipped echoes shifts nothing, and where messages look alike the doubt is a finding', async (t) => {
+  const { url } = await wsServer(t, {
+    onMessage: (socket, data, binary, nth) => (nth < 5 || nth > 54) && echoBack(socket, data, binary),
+  });
+  const flags = '-A 1 --rate 100 --duration 1s --timeout 2s';
+  const { trial } = await measured([1, 3], flags, '-B 64KiB', url);
+  assert.deepEqual(
+    [trial.messages.lost, trial.rtt.p50Ms < 400, findingCodes(trial).includes('replies-may-be-shifted')],
+    [50, true, false],
+  );
+  const alike = await measured([1, 3], flags, '--message hi --reply echo', url);
+  assert.ok(findingCodes(alike.trial).includes('replies-may-be-shifted'));
+});
+
+test('connections that are given up count against errors.rate', async (t) => {
+  const { url } = await wsServer(t, { onMessage: (socket, _data, _binary, nth) => nth !== 300 && socket.send('ok') });
+  const { trial } = await measured(1, '-A 2 -M 1000 --message hi --timeout 1s --threshold errors.rate<1%', url);
+  assert.deepEqual([trial.connections.abandoned, trial.messages.lost], [2, 2]);
+});
+
+test('a login that is refused fails a run that only listens', async (t) => {
+  const { url } = await wsServer(t, { onMessage: (socket) => socket.close(1008) });
+  assert.deepEqual((await measured(1, '-A 3 -M 0 --first-message bad', url)).trial.errors, { 'closed-1008': 3 });
+});

@@ -41,7 +41,7 @@ test('every format is written, holds the figures, and comes out the same from th
     [3, 1],
   );
   assert.match(files.md, /^\| p99\.9 +\| +[\d.]+ \|/m);
-  const log = new hdr.HistogramLogReader({ logContent: files.hlog });
+  const log = new hdr.HistogramLogReader(files.hlog);
   const counts = {};
   for (let interval = log.nextIntervalHistogram(); interval; interval = log.nextIntervalHistogram()) {
     const name = interval.tag.split('/').at(-1);

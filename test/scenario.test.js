@@ -62,6 +62,9 @@ const MISTAKES = [
   ['threshold: ngnix:rtt.p99<5ms', /no target "ngnix"; did you mean "nginx"/],
   ['amount: 5\namount: 6', /:2: .*unique/],
   ['# nothing', /is empty/],
+  ['buffer: [1,024]', /"024" is not valid/],
+  ['header:\n  - Cookie: a=1', /:2: header: .*in quotes/],
+  ['threshold: proxy.cpu<2x', /control is the backend alone/],
   ['workload: http\nrate: 5', /HTTP workload has no rate/],
   ['proxies: [{ name: x, command: "node {{prot}}" }]', /no \{\{prot\}\}; did you mean "port"/],
   [

@@ -140,3 +140,27 @@ test('a claim holds, does not hold or is inconclusive by its interval', () => {
     ['inconclusive', 'inconclusive'],
   );
 });
+
+test('a proxy that fails in some repeats does not win on the others', () => {
+  const flaky = (repeat) => ({ cpuMs: 100 + repeat, lost: repeat > 2 ? 9000 : 0 });
+  const [{ sentence }] = verdictsOf(
+    fakeBattle({ flaky, a: (repeat) => ({ cpuMs: 500 + repeat }), b: (repeat) => ({ cpuMs: 900 + repeat }) }),
+  );
+  assert.match(sentence, /a wins.*Not ranked, for failing: flaky/);
+});
+
+test('compare does not pass a result that ended early, lacks a target, or lost its capacity', () => {
+  const steady = () => ({});
+  const base = fakeBattle({ a: steady, b: steady });
+  assert.equal(compareResults(base, { ...base, complete: false }, 0.1).status, 'unmeasured');
+  assert.equal(compareResults(base, fakeBattle({ a: steady }), 0.1).status, 'unmeasured');
+  const searched = (rate, atLeast = false) => {
+    const result = fakeBattle({ a: () => ({ capacity: { rate, atLeast, steps: [] } }) });
+    result.plan.points[0].metrics = ['capacity'];
+    return result;
+  };
+  const statuses = [searched(null), searched(1000), searched(1000, true), searched(3900)].map(
+    (next) => compareResults(searched(4000), next, 0).status,
+  );
+  assert.deepEqual(statuses, ['failed', 'failed', 'held', 'held']);
+});

@@ -24,7 +24,10 @@ function serve({ listen, backends, tls }) {
         secureOptions: constants.SSL_OP_NO_TICKET,
       })
     : http.createServer();
-  server.on('request', (request, response) => proxy.web(request, response, { target: nextBackend(), agent }));
+  // Whether the client keeps its connection is no concern of the backend's, nor the other way round.
+  const headers = { connection: 'keep-alive' };
+  server.on('request', (request, response) => proxy.web(request, response, { target: nextBackend(), agent, headers }));
+  proxy.on('proxyRes', (response) => delete response.headers.connection);
   server.on('upgrade', (request, socket, head) => {
     // http-proxy crashes on a reset in mid-handshake unless the socket has a handler.
     socket.on('error', () => socket.destroy());

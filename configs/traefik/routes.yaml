@@ -20,6 +20,8 @@ tls:
       defaultCertificate: { certFile: cert.pem, keyFile: key.pem }
   options:
     default:
+      curvePreferences: [X25519]
+      disableSessionTickets: true
       minVersion: VersionTLS1{{#tls13}}3{{/tls13}}{{^tls13}}2{{/tls13}}
       maxVersion: VersionTLS1{{#tls13}}3{{/tls13}}{{^tls13}}2{{/tls13}}
       {{^tls13}}

@@ -35,8 +35,11 @@ export function sampleOf({ trials }, metric) {
 }
 
 /** Whether a cell is the backend with no proxy before it. @param {Cell} cell @param {Result} result */
-export const isBareControl = ({ target, trials }, { plan }) =>
-  target === plan.control && trials.every(({ proxy }) => proxy === null);
+export const isBare = ({ target }, { plan }) => plan.bare.includes(target);
+
+/** Whether a figure may be greater in truth. @param {Cell} cell @param {Metric} metric */
+export const isLowerBound = ({ trials }, metric) =>
+  metric.name === 'capacity' && trials.some(({ capacity }) => capacity?.atLeast && capacity.rate !== null);
 
 /** @param {Point} point @param {Selector} selector */
 export const isAt = (point, { target: _, sweep = point.sweep, ...settings }) =>

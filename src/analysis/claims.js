@@ -1,7 +1,7 @@
 import { formatQuantity } from '../base/quantity.js';
 import { formatSettings } from '../base/settings-text.js';
 import { metricNamed } from '../results/metrics.js';
-import { isAt, isBareControl, nameCell, sampleOf } from './cells.js';
+import { isAt, isBare, nameCell, sampleOf } from './cells.js';
 import { isRigBound } from './severity.js';
 import { compareSamples, estimate } from './statistics.js';
 
@@ -77,8 +77,7 @@ export function judgeClaims(result, fields) {
     const judgements = checks.flatMap((check) => {
       const { target } = check.of;
       const chosen = cells.filter(
-        (cell) =>
-          isAt(cell.point, check.of) && (target === undefined ? !isBareControl(cell, result) : cell.target === target),
+        (cell) => isAt(cell.point, check.of) && (target === undefined ? !isBare(cell, result) : cell.target === target),
       );
       const subjects = chosen.filter(
         (cell) => !check.over || !(isAt(cell.point, check.over) && (check.over.target ?? cell.target) === cell.target),

@@ -1,10 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/errors.js';
 import { formatSetting } from '../base/settings-text.js';
 import { metricNamed } from '../results/metrics.js';
-import { fieldsOf, nameCell, sampleOf, valuesOf } from './cells.js';
-import { isMeasured, isRankable } from './severity.js';
-import { compareSamples, riskForEach } from './statistics.js';
+import { fieldsOf, isLowerBound, nameCell, sampleOf, valuesOf } from './cells.js';
+import { hasTargetFailed, isMeasured } from './severity.js';
+import { compareSamples, meanOf, riskForEach } from './statistics.js';
 
 /** @import { Metric } from '../results/metrics.js' */
 /** @import { Result } from '../results/schema.js' */
@@ -16,11 +15,7 @@ import { compareSamples, riskForEach } from './statistics.js';
 /** @param {Result} base @param {Result} next */
 function checkSameWorkload(base, next) {
   const [before, after] = [base, next].map(({ plan }) => plan.points);
-  if (
-    !isDeepStrictEqual(
-      .../** @type {[string[], string[]]} */ ([before, after].map((points) => points.map(({ label }) => label))),
-    )
-  ) {
+  if (before.length !== after.length || before.some(({ label }, i) => label !== after[i].label)) {
     throw new UsageError('the results are of different workloads: they do not sweep the same points');
   }
   for (const [i, { workload }] of before.entries()) {
@@ -46,15 +41,19 @@ function callOf({ ratio, gap, interval, isReal }, metric, tolerance) {
 }
 
 /**
- * Failing too much to be ranked is worse than any slowness, and needs no repeats to be believed.
+ * Failing too much to be ranked is worse than any slowness, and needs no repeats to be believed. Where both results
+ * fail, it takes twice the failures.
  * @param {Cell} before @param {Cell} after
  * @returns {Change[]}
  */
 function changeInFailures(before, after) {
   const metric = metricNamed('errors.rate');
   const [was, is] = [before, after].map(({ trials }) => trials.filter(isMeasured));
-  const [failedBefore, failsNow] = [was, is].map((trials) => !trials.every(isRankable));
-  if (failedBefore === failsNow || was.length === 0 || is.length === 0) return [];
+  if (was.length === 0 || is.length === 0) return [];
+  const [shareBefore, shareNow] = [was, is].map((trials) =>
+    trials.some(hasTargetFailed) ? 1 + meanOf(valuesOf(trials, metric)) : 0,
+  );
+  if (Math.max(shareBefore, shareNow) <= 2 * Math.min(shareBefore, shareNow)) return [];
   return [
     {
       cell: after,
@@ -62,7 +61,7 @@ function changeInFailures(before, after) {
       before: valuesOf(was, metric),
       after: valuesOf(is, metric),
       difference: null,
-      call: failsNow ? 'worse' : 'better',
+      call: shareNow > shareBefore ? 'worse' : 'better',
     },
   ];
 }
@@ -111,41 +110,34 @@ export function compareResults(base, next, tolerance) {
   const samples = pairs.flatMap(({ before, after }) =>
     after.point.metrics
       .map(metricNamed)
-      .map((metric) => ({ cell: after, metric, was: sampleOf(before, metric), is: sampleOf(after, metric) }))
+      .map((metric) => ({ before, after, metric, was: sampleOf(before, metric), is: sampleOf(after, metric) }))
       .filter(({ metric, was, is }) => metric.better !== null && was.values.length + is.values.length > 0),
   );
   const risk = riskForEach(samples.length);
   /** @type {Change[]} */
-  const changes = samples.map(({ cell, metric, was, is }) => {
+  const changes = samples.map(({ before, after, metric, was, is }) => {
     const difference = was.values.length > 0 && is.values.length > 0 ? compareSamples(is, was, risk) : null;
-    const isUnchanged = difference?.ratio === null && new Set([...was.values, ...is.values]).size === 1;
+    const change = { cell: after, metric, before: was.values, after: is.values, difference };
+    if (!difference || isLowerBound(difference.gap < 0 ? after : before, metric))
+      return { ...change, call: 'inconclusive' };
     return {
-      cell,
-      metric,
-      before: was.values,
-      after: is.values,
-      difference,
-      call: isUnchanged ? 'same' : difference ? callOf(difference, metric, tolerance) : 'inconclusive',
+      ...change,
+      call: [...was.values, ...is.values].some(Boolean) ? callOf(difference, metric, tolerance) : 'same',
     };
   });
   changes.push(...pairs.flatMap(({ before, after }) => changeInFailures(before, after)));
-  const unmeasured = baseCells.filter(
-    (cell) => !(cell.trials.some(isMeasured) && nextByKey.get(keyOf(cell))?.trials.some(isMeasured)),
-  );
-  return {
-    changes,
-    tolerance,
-    notes: [
-      ...describeSetUps(base, next),
-      ...unmeasured.map((cell) => `${nameCell(cell)} was not measured in both results.`),
-    ],
-    /** @type {import('./outcome.js').Status} */
-    status: changes.some(({ call }) => call === 'worse')
-      ? 'failed'
-      : unmeasured.some((cell) => nextByKey.has(keyOf(cell)))
-        ? 'unmeasured'
-        : 'held',
-  };
+
+  /** @param {Cell | undefined} cell */
+  const hasFigures = (cell) => cell?.trials.some(isMeasured);
+  const gaps = [
+    ...baseCells
+      .filter((cell) => !hasFigures(cell) || !hasFigures(nextByKey.get(keyOf(cell))))
+      .map((cell) => `${nameCell(cell)} was not measured in both results.`),
+    ...(base.complete && next.complete ? [] : ['A run ended early.']),
+  ];
+  /** @type {import('./outcome.js').Status} */
+  const status = changes.some(({ call }) => call === 'worse') ? 'failed' : gaps.length > 0 ? 'unmeasured' : 'held';
+  return { changes, tolerance, notes: [...describeSetUps(base, next), ...gaps], status };
 }
 
 /** @typedef {ReturnType<typeof compareResults>} Comparison */

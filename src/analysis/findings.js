@@ -1,6 +1,7 @@
 import { maxOf, sumOf } from '../base/numbers.js';
 import { counted, formatCount, formatShare, formatTime } from '../base/quantity.js';
 import { isMeasured } from './severity.js';
+import { TARGET_CHECKS } from './target-findings.js';
 
 /** @import { Finding, Point, Trial, WorkerUse } from '../results/schema.js' */
 /** @typedef {(trial: Trial, workload: Point['workload']) => string | false | null | undefined} Check Returns the message. */
@@ -98,10 +99,10 @@ const CHECKS = {
       `This machine hit a limit of its own (${codes.join(', ')}). Run wsbattle doctor to see how to raise it.`
     );
   },
-  'schedule-missed': ({ plannedToSent, workers }) =>
+  'schedule-missed': ({ plannedToSent, workers }, workload) =>
     plannedToSent &&
     plannedToSent.p99Ms > MISSED_SCHEDULE_MS &&
-    `The generator missed its schedule: 1% of messages left more than ${formatTime(plannedToSent.p99Ms)} late, so the target did not get the load that was asked for. ${generatorRemedy(workers)}`,
+    `The generator missed its schedule: 1% of messages left more than ${formatTime(plannedToSent.p99Ms)} late, so the target did not get the load that was asked for. ${'generator' in workload ? 'The --generator module may be too slow. ' : ''}${generatorRemedy(workers)}`,
   'generator-stalled': ({ workers }) => {
     const stallMs = maxOf(workers, (worker) => worker.longestStallMs);
     return (
@@ -120,22 +121,7 @@ const CHECKS = {
   'backend-saturated': backendSaturated,
   'cpus-saturated': cpusSaturated,
   'count-mismatch': countMismatch,
-  'not-an-echo': ({ messages }, { reply }) =>
-    reply !== 'any' &&
-    messages.lost > 0 &&
-    messages.answered === 0 &&
-    messages.stray > 0 &&
-    `The server sent ${counted(messages.stray, 'message')}, but none ${reply === 'echo' ? 'was an echo. If any message is a reply, use --reply any; if only some are, --expect REGEX' : 'matched --expect'}.`,
-  'ambiguous-replies': ({ messages }, { reply }) =>
-    reply === 'any' &&
-    messages.stray > 0 &&
-    `${counted(messages.stray, 'message')} came when no reply was due, so others like them may have passed for replies. Pick the replies with --expect REGEX or --reply echo.`,
-  'replies-may-be-shifted': ({ messages }, workload) =>
-    (workload.reply === 'any' || workload.reply === 'expect') &&
-    messages.lost > 0 &&
-    messages.answered > 0 &&
-    ['pipeline', 'rate', 'interval'].some((name) => name in workload) &&
-    'Replies were paired with messages by their order, and some are missing, so later times on those connections may be too long. Only --reply echo can tell which.',
+  ...TARGET_CHECKS,
   'rss-only': ({ proxy }) =>
     proxy?.memoryKind === 'rss' &&
     'Memory is RSS, which counts shared pages once per process. PSS takes Linux, and permission to inspect the process.',
@@ -149,9 +135,9 @@ const CHECKS = {
 /**
  * Adds to a trial the findings that follow from its own figures.
  * @param {Trial} trial
- * @param {Point} point
+ * @param {Point['workload']} workload With the rate that this very trial was to have.
  */
-export function diagnose(trial, { workload }) {
+export function diagnose(trial, workload) {
   for (const [code, check] of Object.entries(CHECKS)) {
     const message = check(trial, workload);
     if (message) trial.findings.push({ code, message });

@@ -2,7 +2,7 @@ import { sumOf } from '../base/numbers.js';
 import { counted } from '../base/quantity.js';
 import { metricNamed } from '../results/metrics.js';
 import { fieldsOf, valuesOf } from './cells.js';
-import { isMeasured, isRigBound } from './severity.js';
+import { hasTargetFailed, isMeasured, isRigBound } from './severity.js';
 import { parseThreshold } from './threshold-grammar.js';
 import { applyThresholds, FAILURE_METRICS } from './thresholds.js';
 
@@ -74,10 +74,11 @@ export function outcomeOf(result, fields = fieldsOf(result)) {
 export function judgeStep(trial, result) {
   const thresholds = result.plan.thresholds.filter((text) => {
     const { metric, target } = parseThreshold(text);
-    const isBare = metric.ofProxy && trial.target === result.plan.control && !trial.proxy;
+    const isBare = metric.ofProxy && result.plan.bare.includes(trial.target);
     return metric.name !== 'capacity' && (target ?? trial.target) === trial.target && !isBare;
   });
   const { status } = outcomeOf({ ...result, complete: true, plan: { ...result.plan, thresholds }, trials: [trial] });
   if (status === 'held') return 'held';
-  return status === 'unmeasured' || isRigBound(trial) ? 'limited' : 'broke';
+  const isLimited = status === 'unmeasured' ? !hasTargetFailed(trial) : isRigBound(trial);
+  return isLimited ? 'limited' : 'broke';
 }

@@ -16,7 +16,14 @@ export const severityOf = ({ code }) => (VOIDING.test(code) ? 'void' : NOTES.inc
 export const isMeasured = (trial) => !trial.findings.some((finding) => severityOf(finding) === 'void');
 
 /** @param {Trial} trial */
-export const isRankable = (trial) => isMeasured(trial) && (failureShare(trial) ?? 1) <= MOST_RANKED_FAILURE_SHARE;
+export const isRankable = (trial) =>
+  isMeasured(trial) && !hasTargetFailed(trial) && !trial.findings.some(({ code }) => code === 'tls-resumed');
+
+/** As against the rig's failing. @param {Trial} trial */
+export const hasTargetFailed = (trial) =>
+  isMeasured(trial)
+    ? (failureShare(trial) ?? 1) > MOST_RANKED_FAILURE_SHARE || trial.capacity?.rate === null
+    : trial.findings.some(({ code }) => code.startsWith('proxy-'));
 
 /** Whether the generator or the backend set the pace. @param {Trial} trial */
 export const isRigBound = (trial) => trial.findings.some(({ code }) => code.endsWith('-saturated'));

@@ -68,10 +68,15 @@ export function unknownTargetIn(text, plan) {
 /**
  * Finds typos before anything is started.
  * @param {string[]} texts
- * @param {{ targets: string[], control: string | null, findsCapacity?: boolean }} plan
+ * @param {{ targets: string[], control: string | null, bare?: string[], findsCapacity?: boolean }} plan
  */
 export function checkThresholds(texts, plan) {
   for (const text of texts) {
+    const { metric, target, reference } = parseThreshold(text);
+    const bare = [target, reference].find(
+      (name) => name && metric.ofProxy && plan.bare?.includes(resolveTarget(name, plan)),
+    );
+    if (bare) throw new UsageError(`"${text}": ${bare} is the backend alone, so it has no ${metric.name}`);
     const unknown = unknownTargetIn(text, plan);
     if (unknown !== undefined)
       throw new UsageError(`"${text}": there is no target "${unknown}"${didYouMean(unknown, plan.targets)}`);

@@ -1,5 +1,5 @@
 import { formatQuantity } from '../base/quantity.js';
-import { isBareControl, nameCell, valuesOf } from './cells.js';
+import { isBare, nameCell, valuesOf } from './cells.js';
 import { isMeasured } from './severity.js';
 import { meanOf } from './statistics.js';
 import { parseThreshold, resolveTarget } from './threshold-grammar.js';
@@ -34,7 +34,7 @@ export function applyThresholds(result, fields) {
     const format = (/** @type {number} */ value) => formatQuantity(value, metric.dimension);
     /** @param {Cell} cell */
     const applies = (cell) =>
-      target ? cell.target === target : cell.target !== reference && !(metric.ofProxy && isBareControl(cell, result));
+      target ? cell.target === target : cell.target !== reference && !(metric.ofProxy && isBare(cell, result));
     /** @type {Gate[]} */
     const gates = fields.flatMap(({ cells }) =>
       cells.filter(applies).map((cell) => {

@@ -1,8 +1,8 @@
 import { sumOf } from '../base/numbers.js';
-import { formatShare } from '../base/quantity.js';
+import { formatQuantity, formatShare } from '../base/quantity.js';
 import { metricNamed } from '../results/metrics.js';
-import { isBareControl, sampleOf } from './cells.js';
-import { isRigBound } from './severity.js';
+import { isBare, isLowerBound, sampleOf } from './cells.js';
+import { hasTargetFailed, isRigBound } from './severity.js';
 import { compareSamples, meanOf, riskForEach } from './statistics.js';
 
 /** @import { Metric } from '../results/metrics.js' */
@@ -20,6 +20,9 @@ import { compareSamples, meanOf, riskForEach } from './statistics.js';
  * @property {string | null} sentence Null where there is nothing to rank.
  */
 
+/** A tie across a gap this wide says more about the noise than about the targets. */
+const NOTABLE_RATIO = 1.3;
+
 /** @param {string[]} names */
 export const listed = (names) =>
   names.length < 2 ? names.join('') : `${names.slice(0, -1).join(', ')} and ${names.at(-1)}`;
@@ -35,57 +38,73 @@ function describeLead({ ratio, interval }, metric) {
 }
 
 /**
+ * @param {string[]} names From the best figure to the worst.
+ * @param {string[]} beaten
+ * @param {Map<string, Difference>} againstBest
+ * @param {Metric} metric
+ */
+function describeRanking(names, beaten, againstBest, metric) {
+  const [best, ...level] = names.filter((name) => !beaten.includes(name));
+  if (level.length === 0)
+    return `${best} wins, ${describeLead(/** @type {Difference} */ (againstBest.get(beaten[0])), metric)} ${beaten[0]}.`;
+  const last = level[level.length - 1];
+  const ratio = againstBest.get(last)?.ratio ?? 1;
+  const doubt =
+    Math.max(ratio, 1 / ratio) > NOTABLE_RATIO
+      ? ` ${last} measured ${formatQuantity(ratio, 'number')}× ${best}; more repeats may part them.`
+      : '';
+  return `a tie between ${listed([best, ...level])}${beaten.length > 0 ? `; ${best} is ahead of ${listed(beaten)}` : ''}.${doubt}`;
+}
+
+/**
  * @param {Field} field @param {Metric} metric @param {Result} result @param {number} risk
  * @returns {Verdict}
  */
 function judgeMetric({ cells }, metric, result, risk) {
+  // A target that failed in some repeats must not be judged on the others.
+  const failing = cells.filter((cell) => cell.trials.some(hasTargetFailed));
   const sampled = cells
+    .filter((cell) => !failing.includes(cell))
     .map((cell) => ({ cell, name: cell.target, sample: sampleOf(cell, metric) }))
     .filter(({ sample }) => sample.values.length > 1);
   const direction = metric.better === 'higher' ? -1 : 1;
   const ranked = sampled
-    .filter(({ cell }) => metric.better !== null && !isBareControl(cell, result))
+    .filter(({ cell }) => metric.better !== null && !isBare(cell, result))
     .sort((a, b) => direction * (meanOf(a.sample.values) - meanOf(b.sample.values)));
   /** @param {typeof sampled} entries @param {typeof sampled[number] | undefined} reference */
   const against = (entries, reference) =>
     new Map(
-      reference
-        ? entries
-            .filter((entry) => entry !== reference)
-            .map(({ name, sample }) => [name, compareSamples(sample, reference.sample, risk)])
-        : [],
+      entries.flatMap((entry) =>
+        reference && entry !== reference ? [[entry.name, compareSamples(entry.sample, reference.sample, risk)]] : [],
+      ),
     );
+  const control = sampled.find(({ name }) => name === result.plan.control);
   const againstBest = against(ranked, ranked[0]);
   const verdict = {
     metric,
     best: null,
     winner: null,
     againstBest,
-    againstControl: against(
-      sampled,
-      sampled.find(({ name }) => name === result.plan.control),
-    ),
+    againstControl: against(sampled, control),
+    sentence: null,
   };
-  if (ranked.length < 2) return { ...verdict, sentence: null };
+  if (ranked.length < 2) return verdict;
 
-  const best = ranked[0].name;
-  // A capacity that is only a lower bound may be the greater one in truth.
-  const isLowerBound = (/** @type {typeof ranked[number]} */ { cell }) =>
-    metric.name === 'capacity' && cell.trials.some(({ capacity }) => capacity?.atLeast);
-  const beaten = ranked
-    .filter((entry) => againstBest.get(entry.name)?.isReal && !isLowerBound(entry))
-    .map(({ name }) => name);
-  const level = ranked.map(({ name }) => name).filter((name) => !beaten.includes(name));
-  const caveat =
-    !metric.ofProxy && ranked.some(({ cell }) => cell.trials.some(isRigBound))
-      ? ' The generator or backend shaped this figure.'
-      : '';
-  if (level.length > 1) {
-    const rest = beaten.length > 0 ? `; ${best} is ahead of ${listed(beaten)}` : '';
-    return { ...verdict, best, sentence: `${metric.label}: a tie between ${listed(level)}${rest}.${caveat}` };
-  }
-  const lead = describeLead(/** @type {Difference} */ (againstBest.get(beaten[0])), metric);
-  return { ...verdict, best, winner: best, sentence: `${metric.label}: ${best} wins, ${lead} ${beaten[0]}.${caveat}` };
+  const names = ranked.map(({ name }) => name);
+  const beaten = names.filter((name, i) => againstBest.get(name)?.isReal && !isLowerBound(ranked[i].cell, metric));
+  const sentences = [
+    `${metric.label}: ${describeRanking(names, beaten, againstBest, metric)}`,
+    !metric.ofProxy &&
+      ranked.some(({ cell }) => cell.trials.some(isRigBound)) &&
+      'The generator or backend shaped this figure.',
+    failing.length > 0 && `Not ranked, for failing: ${listed(failing.map(({ target }) => target))}.`,
+  ];
+  return {
+    ...verdict,
+    best: names[0],
+    winner: beaten.length === names.length - 1 ? names[0] : null,
+    sentence: sentences.filter(Boolean).join(' '),
+  };
 }
 
 /**

@@ -17,7 +17,7 @@ const CAUSES = {
 export const fileErrorCause = (error) => CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
 
 /**
- * Reads a user's file, which may be a pipe, and stops at the limit.
+ * Reads a user's file, which may be a pipe or `-` for standard input, and stops at the limit.
  * @param {string} path
  * @param {number} limitBytes
  */
@@ -26,7 +26,7 @@ export function readBytes(path, limitBytes) {
   const chunks = [];
   let fd;
   try {
-    fd = openSync(path, 'r');
+    fd = path === '-' ? 0 : openSync(path, 'r');
     const knownBytes = fstatSync(fd).size;
     for (let totalBytes = 0; Math.max(knownBytes, totalBytes) <= limitBytes; ) {
       const chunk = Buffer.allocUnsafe(Math.max(knownBytes - totalBytes, 65_536));
@@ -38,7 +38,7 @@ export function readBytes(path, limitBytes) {
   } catch (error) {
     throw new UsageError(`cannot read ${path}: ${fileErrorCause(error)}`);
   } finally {
-    if (fd !== undefined) closeSync(fd);
+    if (fd) closeSync(fd);
   }
   throw new UsageError(`${path} is larger than the limit of ${formatQuantity(limitBytes, 'bytes')}`);
 }

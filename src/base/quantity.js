@@ -17,7 +17,7 @@ export const DIMENSIONS = {
   number: { example: '1.5', units: { '': 1 } },
 };
 
-const NUMBER_AND_UNIT = /^([1-9]\d{0,2}(?:[,_\s]\d{3})+|\d*\.?\d+(?:e[+-]?\d+)?)\s*(\D*)$/;
+const NUMBER_AND_UNIT = /^([1-9]\d{0,2}(?:[,_\s]\d{3})+|(?!0\d)\d*\.?\d+(?:e[+-]?\d+)?)\s*(\D*)$/;
 
 /**
  * Reads a number with a unit. Times come out in milliseconds, sizes in bytes.

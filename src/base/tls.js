@@ -10,3 +10,7 @@ export const negotiatedTls = (socket) => ({
   cipher: socket.getCipher?.()?.name,
   keyExchange: /** @type {{ name?: string } | null | undefined} */ (socket.getEphemeralKeyInfo?.())?.name,
 });
+
+/** @param {{ tlsVersion?: string, cipher?: string, keyExchange?: string }} negotiated */
+export const describeTls = ({ tlsVersion, cipher, keyExchange }) =>
+  [tlsVersion, cipher, keyExchange].filter(Boolean).join(' ');

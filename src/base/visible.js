@@ -1,5 +1,5 @@
-/** Control characters, line and direction marks, and what XML cannot hold. */
-const INVISIBLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+/** Control characters, line and direction marks, what XML cannot hold, and the mark of undecodable bytes. */
+const INVISIBLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd-\uffff]/gu;
 
 /** @param {string} character */
 const spelledOut = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -1,10 +1,10 @@
+import { CAPACITY_PRECISION } from '../results/metrics.js';
+
 /** @import { Capacity, Trial } from '../results/schema.js' */
 /** @typedef {Capacity['steps'][number]['outcome']} Outcome */
 
-/** The search ends once the rate that held is this close to the one that did not. */
-const PRECISION = 1.05;
 const LOWEST_RATE = 1;
-const MOST_STEPS = 24;
+const MOST_STEPS = 40;
 
 /** @param {number} rate */
 const rounded = (rate) => Number(rate.toPrecision(3));
@@ -37,9 +37,9 @@ export async function findCapacity(firstRate, measure, judge, signal) {
     else continue;
 
     if (!ceiling) rate = rounded(2 * rate);
-    else rate = rounded(best ? Math.sqrt(best.rate * ceiling.rate) : ceiling.rate / 4);
-    const isNarrow = best && ceiling && ceiling.rate <= best.rate * PRECISION;
-    if (isNarrow || rate < LOWEST_RATE || steps.length >= MOST_STEPS) {
+    else rate = rounded(best ? Math.sqrt(best.rate * ceiling.rate) : Math.max(LOWEST_RATE, ceiling.rate / 4));
+    const isNarrow = best && ceiling && ceiling.rate <= best.rate * CAPACITY_PRECISION;
+    if (isNarrow || (ceiling && ceiling.rate <= LOWEST_RATE) || steps.length >= MOST_STEPS) {
       const atLeast = !isNarrow || ceiling?.outcome === 'limited';
       return { ...(best?.trial ?? trial), capacity: { rate: best?.rate ?? null, atLeast, steps } };
     }

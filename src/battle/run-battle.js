@@ -1,6 +1,8 @@
 import { messageOf } from '../base/errors.js';
+import { groupBy } from '../base/numbers.js';
 import { formatQuantity } from '../base/quantity.js';
 import { Teardown } from '../base/teardown.js';
+import { describeTls } from '../base/tls.js';
 import { takesPart } from '../plan/battle-plan.js';
 import { makeResult } from '../results/result.js';
 import { makeTls } from '../rig/certificate.js';
@@ -28,11 +30,30 @@ async function fight(site, bout, result, observer) {
     hostLoss = await site.clear();
   });
   if (hostLoss) trial.findings.unshift({ code: 'host-lost', message: messageOf(hostLoss) });
-  observer.diagnose(trial, point.described);
+  const { messagesPerSecond } = point.load;
+  observer.diagnose(trial, { ...point.described.workload, ...(messagesPerSecond && { rate: messagesPerSecond }) });
   if (!result.configs.some((config) => config.target === spec.name && config.point === label)) {
     result.configs.push(...battleTrial.configs.map((config) => ({ target: spec.name, point: label, ...config })));
   }
   return trial;
+}
+
+/** @param {Result} result */
+function unequalTls({ trials }) {
+  const secured = trials.filter(({ negotiated }) => negotiated.tlsVersion);
+  const settingsOf = (/** @type {typeof trials[number]} */ { negotiated }) => describeTls(negotiated);
+  const unequal = [...groupBy(secured, ({ point }) => point).values()]
+    .map((own) => [...groupBy(own, settingsOf)])
+    .find((kinds) => kinds.length > 1);
+  const evidence = unequal?.map(([settings, [{ target }]]) => `${target} used ${settings}`).join('; ');
+  return evidence
+    ? [
+        {
+          code: 'unequal-tls',
+          message: `The proxies did not negotiate alike, so their costs do not compare: ${evidence}.`,
+        },
+      ]
+    : [];
 }
 
 /** @param {BattlePlan} plan @param {Site} site @param {Observer} observer */
@@ -49,6 +70,7 @@ async function fightAll(plan, site, observer) {
     source,
     targets,
     control,
+    bare: plan.bare,
     repeats,
     points,
     alsoShown,
@@ -77,6 +99,7 @@ async function fightAll(plan, site, observer) {
     await observer.onTrialEnd(result);
     if (trial.findings.some(({ code }) => code === 'host-lost')) return result;
   }
+  result.findings.push(...unequalTls(result));
   result.complete = !observer.signal.aborted;
   return result;
 }

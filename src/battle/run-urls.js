@@ -5,7 +5,7 @@ import { Teardown } from '../base/teardown.js';
 import { describeMachine } from '../host/machine.js';
 import { conduct } from '../load/conduct.js';
 import { startWorkers } from '../load/start-workers.js';
-import { WHOLE } from '../plan/split.js';
+import { shareOf, WHOLE } from '../plan/split.js';
 import { hdr } from '../results/distribution.js';
 import { makeResult } from '../results/result.js';
 import { makeTrial } from '../results/trial.js';
@@ -58,6 +58,7 @@ async function measure(plan, load, repeat, observer) {
         code: 'shard-late',
         message: `Began ${formatTime(lateMs)} after --start-at. Give a later time, and check the clocks.`,
       });
+    const ownRate = ((load.messagesPerSecond ?? 0) * shareOf(load.amount, shard ?? WHOLE)) / load.amount;
     return recordings.map((recording, i) => {
       const trial = makeTrial({
         target: targets[i],
@@ -68,7 +69,7 @@ async function measure(plan, load, repeat, observer) {
         proxy: usage,
         findings: [...findings],
       });
-      observer.diagnose(trial, point);
+      observer.diagnose(trial, { ...point.workload, ...(ownRate > 0 && { rate: ownRate }) });
       return trial;
     });
   } finally {

@@ -3,6 +3,7 @@ import { counted, formatCount } from '../base/quantity.js';
 import { hostAndPort } from '../host/addresses.js';
 import { conduct } from '../load/conduct.js';
 import { Crew } from '../load/crew.js';
+import { isDirect } from '../plan/proxy-spec.js';
 import { expectedPeak } from '../plan/schedule.js';
 import { subdivide, WHOLE } from '../plan/split.js';
 import { makeTrial } from '../results/trial.js';
@@ -55,17 +56,16 @@ export class BattleTrial {
   async #startRig() {
     const { site, cpus } = this;
     const { plan, point, spec, tls } = this.bout;
-    const isDirect = spec.programs.length === 0 && spec.url === null;
     const peakConnections = expectedPeak(point.load).connections;
     const duty = { peakConnections, vars: spec.vars, responseBytes: point.http && point.load.payloadBytes };
     /** @type {import('../rig/view.js').Endpoint[]} */
     let endpoints = [];
 
     if (this.hasBackend) {
-      const address = site.addressFor(site.backend, isDirect ? site.loads : [site.proxy]);
+      const address = site.addressFor(site.backend, isDirect(spec) ? site.loads : [site.proxy]);
       const portCount = Math.max(point.backends, Math.ceil(peakConnections / site.proxy.connectionsPerPort));
       const workers = cpus?.backend?.length ?? site.backend.machine.cpus;
-      const backendDuty = { ...duty, address, workers, tls: isDirect ? tls : null, cpus: cpus?.backend };
+      const backendDuty = { ...duty, address, workers, tls: isDirect(spec) ? tls : null, cpus: cpus?.backend };
       const wiring = { backends: [], portCount, fixedPort: plan.backendPort };
       const backend = await site.backend.station.start(
         'backend',
@@ -80,7 +80,7 @@ export class BattleTrial {
     this.#starting = 'proxy';
     if (spec.pid !== null) await site.proxy.station.attach(spec.pid);
     if (spec.url !== null) return spec.url;
-    if (!isDirect) {
+    if (!isDirect(spec)) {
       const proxyDuty = {
         ...duty,
         address: site.addressFor(site.proxy, site.loads),

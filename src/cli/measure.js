@@ -39,9 +39,9 @@ export async function measure(carryOut, options) {
     onPlanned: (planned, trialCount) => display.showPlan(planned, trialCount, options.output !== undefined),
     onTrialStart: (description) => display.startTrial(description),
     onProgress: (progress) => display.update(progress),
-    diagnose(trial, point) {
+    diagnose(trial, workload) {
       if (signal.aborted) trial.findings.push({ code: 'interrupted', message: 'A signal cut this trial short.' });
-      diagnose(trial, point);
+      diagnose(trial, workload);
     },
     judge: judgeStep,
     async onTrialEnd(soFar) {

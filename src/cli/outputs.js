@@ -1,8 +1,7 @@
-import { accessSync, constants, rmSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { MeasureError, UsageError } from '../base/errors.js';
 import { fileErrorCause } from '../base/files.js';
-import { requirePackage } from '../base/require.js';
 import { FORMATS } from '../report/formats.js';
 
 /** @import { Result } from '../results/schema.js' */
@@ -10,6 +9,24 @@ import { FORMATS } from '../report/formats.js';
 
 /** @param {string} path */
 export const formatOf = (path) => extname(path).slice(1).toLowerCase();
+
+/**
+ * Writes a draft next to a file, and removes it unless `use` has moved it. write-file-atomic would not do: on a
+ * disk that fills up it takes a short write for a whole one.
+ * @param {string} path
+ * @param {string} text
+ * @param {(draft: string, target: string) => void} use
+ */
+function writeBeside(path, text, use) {
+  const target = existsSync(path) ? realpathSync(path) : path;
+  const draft = `${target}.${process.pid}.draft`;
+  try {
+    writeFileSync(draft, text, { flush: true, mode: statSync(target, { throwIfNoEntry: false })?.mode });
+    use(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
 
 /**
  * Refuses, before the run, a path that could not be written after it.
@@ -24,12 +41,7 @@ export function checkOutputs(paths = [], formats = Object.keys(FORMATS)) {
       if (existing && !existing.isFile()) throw new Error('it is not a regular file');
       if (existing) accessSync(path, constants.W_OK);
       // Permissions alone would not tell of a full disk.
-      const probe = `${path}.${process.pid}.probe`;
-      try {
-        writeFileSync(probe, 'probe');
-      } finally {
-        rmSync(probe, { force: true });
-      }
+      writeBeside(path, 'probe', () => {});
     } catch (error) {
       throw new UsageError(`cannot write ${path}: ${fileErrorCause(error)}`);
     }
@@ -46,7 +58,7 @@ export async function writeOutputs(paths, render) {
   for (const path of paths ?? []) {
     const text = await render(formatOf(path));
     try {
-      requirePackage('write-file-atomic').sync(path, Buffer.from(text));
+      writeBeside(path, text, renameSync);
     } catch (error) {
       problems.push(`cannot write ${path}: ${fileErrorCause(error)}`);
     }

@@ -14,6 +14,9 @@ const STOP_GRACE_MS = 2000;
 export class Child {
   /** @type {string | null} How it ended, once it has. */
   ending = null;
+  /** It ended with code 0, and was not asked to. */
+  hasQuit = false;
+  #isStopping = false;
   #log = '';
 
   /**
@@ -43,7 +46,10 @@ export class Child {
         setTimeout(resolve, 200).unref();
       };
       this.process.on('error', (error) => end(`could not be started (${error.message})`));
-      this.process.on('exit', (code, signal) => end(signal ? `was killed by ${signal}` : `exited with code ${code}`));
+      this.process.on('exit', (code, signal) => {
+        this.hasQuit = code === 0 && !this.#isStopping;
+        end(signal ? `was killed by ${signal}` : `exited with code ${code}`);
+      });
     });
   }
 
@@ -67,6 +73,7 @@ export class Child {
   }
 
   async stop() {
+    this.#isStopping = true;
     this.signal('SIGTERM');
     this.signal('SIGCONT');
     await Promise.race([this.ended, sleep(STOP_GRACE_MS, null, { ref: false })]);

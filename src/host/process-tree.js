@@ -1,7 +1,9 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import pidtree from 'pidtree';
-import { readProc } from './proc.js';
+import { sumOf } from '../base/numbers.js';
+import { IS_LINUX, readProc } from './proc.js';
 
+const TICK_MS = 10;
 /** Reading this is a hundred times cheaper than running `ps`, but only some Linux kernels have it. */
 const KERNEL_LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
 
@@ -28,8 +30,26 @@ export async function processTree(roots) {
   return [...new Set((await Promise.all(trees)).flat())];
 }
 
+/** The fields of /proc/PID/stat from the third on. @param {number} pid */
+const statFields = (pid) => /.*\) (.*)/s.exec(readProc(`${pid}/stat`) ?? '')?.[1].split(' ') ?? [];
+
 /** The kernel's letter for a process: T is stopped, Z has ended. Undefined outside Linux. @param {number} pid */
-export const processState = (pid) => /.*\) (\S)/s.exec(readProc(`${pid}/stat`) ?? '')?.[1];
+export const processState = (pid) => statFields(pid).at(0);
+
+/** CPU time of the children that a process has waited for. 0 outside Linux. @param {number} pid */
+export const reapedCpuMs = (pid) => TICK_MS * sumOf(statFields(pid).slice(13, 15), Number);
+
+/** The processes that work in a folder, as a daemon does that was started there. None outside Linux. @param {string} folder */
+export function processesIn(folder) {
+  const realFolder = realpathSync(folder);
+  return (IS_LINUX ? readdirSync('/proc') : []).map(Number).filter((pid) => {
+    try {
+      return pid > 0 && readlinkSync(`/proc/${pid}/cwd`) === realFolder;
+    } catch {
+      return false;
+    }
+  });
+}
 
 /** Memory with shared pages divided among their users. Undefined outside Linux or without permission. @param {number} pid */
 export function proportionalMemoryBytes(pid) {

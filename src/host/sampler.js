@@ -3,7 +3,7 @@ import pidusage from 'pidusage';
 import { nowMs } from '../base/clock.js';
 import { maxOf, sumOf } from '../base/numbers.js';
 import { Distribution } from '../results/distribution.js';
-import { processState, processTree, proportionalMemoryBytes } from './process-tree.js';
+import { processState, processTree, proportionalMemoryBytes, reapedCpuMs } from './process-tree.js';
 
 /** @import { Usage } from '../results/schema.js' */
 /** @typedef {{ atMs: number, cpuMsByPid: Map<number, number> }} Reading CPU time so far, of every process ever seen. */
@@ -11,6 +11,8 @@ import { processState, processTree, proportionalMemoryBytes } from './process-tr
 const INTERVAL_MS = 250;
 /** Reading PSS walks the page tables. Waiting this many times its cost holds it to a small part of a core. */
 const MEMORY_REST_FACTOR = 200;
+/** In place of a pid, for processes that have ended. */
+const UNSEEN = 0;
 const QUIET_MS = 120;
 const LONGEST_SETTLING_MS = 10_000;
 
@@ -130,12 +132,14 @@ export class Sampler {
   #read(withMemory) {
     const reading = this.#queue.then(async () => {
       const pids = await processTree(this.roots);
-      // pidusage rejects when none of the processes is left.
-      const stats = Object.values(
-        await pidusage(pids).catch(() => /** @type {Record<string, pidusage.Status>} */ ({})),
-      );
+      // pidusage rejects when none of the processes is left, and gives null for each that has just gone.
+      const found = await pidusage(pids).catch(() => /** @type {Record<string, pidusage.Status>} */ ({}));
+      const stats = Object.values(found).filter(Boolean);
       const cpuMsByPid = new Map(this.#latest.cpuMsByPid);
       for (const { pid, ctime } of stats) cpuMsByPid.set(pid, ctime);
+      // A child that lives between two samples shows only in its parent's account, as does the rest of one that was seen.
+      const seenMs = sumOf(cpuMsByPid, ([pid, cpuMs]) => (pid === UNSEEN || found[pid] ? 0 : cpuMs));
+      cpuMsByPid.set(UNSEEN, Math.max(cpuMsByPid.get(UNSEEN) ?? 0, sumOf(pids, reapedCpuMs) - seenMs));
       this.#latest = { atMs: nowMs(), cpuMsByPid };
       for (const pid of this.#startingPids) {
         const state = processState(pid);
@@ -149,12 +153,17 @@ export class Sampler {
     return reading;
   }
 
+  /** Whether a process is one of the lasting ones, and still there. @param {number} pid */
+  #mustLast(pid) {
+    return this.#startingPids.includes(pid) && !this.vanished.has(pid);
+  }
+
   /** @param {pidusage.Status[]} stats */
   #readMemory(stats) {
     const before = process.cpuUsage();
     this.#memoryBytes = sumOf(stats, ({ pid, memory }) => {
       const proportionalBytes = proportionalMemoryBytes(pid);
-      if (proportionalBytes === undefined && memory > 0 && !this.vanished.has(pid)) this.#memoryKind = 'rss';
+      if (proportionalBytes === undefined && this.#mustLast(pid)) this.#memoryKind = 'rss';
       return proportionalBytes ?? memory;
     });
     this.#peakMemoryBytes = Math.max(this.#peakMemoryBytes, this.#memoryBytes);

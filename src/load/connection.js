@@ -1,11 +1,7 @@
 import { nowMs } from '../base/clock.js';
 import { clientFrame, closePayload, joined, OPCODE, serverFramePieces } from '../wire/frames.js';
-import { READ_BUFFER } from './dialer.js';
 import { Exchange } from './exchange.js';
-import { InflatingInbox, PlainInbox } from './inbox.js';
 import { Link } from './link.js';
-import { classifySocketError } from './socket-errors.js';
-import { acceptDeflate } from './upgrade.js';
 
 /** @import { Failure } from './upgrade.js' */
 
@@ -25,6 +21,7 @@ const ENDED = 8;
 
 /** How long to wait for what a server need not do: acknowledge a message, or hang up. */
 const COURTESY_MS = 1000;
+const ORDERLY_CLOSE_CODES = [1000, 1001, 1005];
 const PING = clientFrame(OPCODE.ping, Buffer.alloc(0));
 const CLOSE = clientFrame(OPCODE.close, closePayload(1000));
 const CLOSE_ECHO = joined(serverFramePieces(OPCODE.close, closePayload(1000)));
@@ -35,14 +32,9 @@ export class Connection {
   arrivedAtMs = 0.5;
   /** @type {Exchange | null} */
   exchange = null;
-  /** @type {PlainInbox | InflatingInbox} */
-  #inbox;
-  /** @type {Buffer | null} */
-  #partialHead = null;
-  #windowBits = 0;
   /** Pongs in GREETING, acknowledgements in LOGGING_IN. */
   #awaitedCount = 0;
-  #phaseBeganAtMs;
+  phaseBeganAtMs = 0.5;
 
   /**
    * @param {import('./target-run.js').TargetRun} run
@@ -53,97 +45,38 @@ export class Connection {
     this.run = run;
     this.number = number;
     this.values = values;
-    this.#inbox = new PlainInbox(run.readers, this);
-    this.#phaseBeganAtMs = 0.5;
-    this.link = this.#dial();
+    this.link = new Link(this);
   }
 
   get isSending() {
     return this.phase === SENDING;
   }
 
-  #dial() {
-    const { dialer } = this.run;
-    const endpoint = dialer.endpoint(this.values);
-    this.#phaseBeganAtMs = nowMs();
-    const socket = dialer.dial(endpoint, this.number, (byteCount) => this.#onRead(byteCount));
-    socket.on('end', () => this.#onSocketGone({ code: 'hang-up', detail: 'the server closed the TCP connection' }));
-    socket.on('error', (error) => {
-      if (this.phase === HANDSHAKE && dialer.switchesFamily(error)) this.link = this.#dial();
-      else this.#onSocketGone(classifySocketError(error));
-    });
-    socket.on(dialer.connectEvent, () => {
-      dialer.hasConnected = true;
-      socket.setNoDelay(true);
-      this.link.write(endpoint.request);
-    });
-    return new Link(socket, this);
-  }
-
-  /** @param {number} byteCount */
-  #onRead(byteCount) {
-    const atMs = nowMs();
-    const { exchange, phase } = this;
-    this.run.tally.bytes.received += byteCount;
-    if (phase === SENDING && exchange !== null && exchange.inFlight.oldest !== null) {
-      const { inFlight, outbox } = exchange;
-      const echoCount =
-        outbox.ring !== null && this.run.script.expect === null
-          ? this.#inbox.matchEchoes(
-              READ_BUFFER,
-              byteCount,
-              outbox.ring,
-              exchange.inFlight.oldest.firstNumber,
-              inFlight.inOrder,
-            )
-          : -1;
-      if (echoCount !== -1) {
-        inFlight.answerOldest(echoCount, atMs, exchange);
-        if (this.run.pacer === null) this.run.advanceSoon(this);
-        else this.advance(atMs);
-        return true;
-      }
-    }
-    if (phase === HANDSHAKE) this.#readResponse(byteCount, atMs);
-    else if (phase === CLOSING && this.#inbox.atFrameBoundary && CLOSE_ECHO.compare(READ_BUFFER, 0, byteCount) === 0)
+  /** @param {Buffer} chunk @param {number} length @param {number} atMs */
+  onBytes(chunk, length, atMs) {
+    const { exchange, phase, run } = this;
+    const { inbox } = this.link;
+    if (phase === SENDING && exchange?.takeEchoes(chunk, length, atMs)) {
+      if (run.pacer === null) run.advanceSoon(this);
+      else this.advance(atMs);
+    } else if (phase === CLOSING && inbox.atFrameBoundary && CLOSE_ECHO.compare(chunk, 0, length) === 0) {
       this.#enter(LINGERING, atMs);
-    else if (phase < LINGERING) this.#inbox.parse(READ_BUFFER, 0, byteCount, atMs);
-    return true;
+    } else if (phase < LINGERING) inbox.parse(chunk, 0, length, atMs);
   }
 
-  /** @param {number} byteCount @param {number} atMs */
-  #readResponse(byteCount, atMs) {
-    const { run } = this;
-    const bytes = this.#partialHead
-      ? Buffer.concat([this.#partialHead, READ_BUFFER.subarray(0, byteCount)])
-      : READ_BUFFER;
-    const length = this.#partialHead ? bytes.length : byteCount;
-    const answer = run.dialer.upgrader.check(bytes, length, this.values);
-    this.#partialHead = answer ? null : Buffer.from(bytes.subarray(0, length));
-    if (!answer) return;
-    if ('code' in answer) return this.#fail(answer);
-
-    if (answer.extensions) {
-      const { deflate, windowBits } = acceptDeflate(answer.extensions, run.script.maxPayload);
-      this.#inbox = new InflatingInbox(deflate, run.script.maxPayload, this, this.link.socket);
-      this.#windowBits = windowBits;
-    }
-    const handshakeMs = atMs - this.#phaseBeganAtMs;
+  /** @param {number} atMs */
+  onUpgraded(atMs) {
     this.#enter(GREETING, atMs);
-    if (run.takesAnyMessage && run.plan.messages !== 0) {
-      this.#awaitedCount = 1;
-      this.link.write(PING);
-    }
-    if (length > answer.headBytes) this.#inbox.parse(bytes, answer.headBytes, length, atMs);
-    else this.advance(atMs);
-    run.onOpened(this, handshakeMs, atMs, answer.extensions);
+    if (!this.run.takesAnyMessage || this.run.plan.messages === 0) return;
+    this.#awaitedCount = 1;
+    this.link.write(PING);
   }
 
   /** @param {number} phase @param {number} atMs */
   #enter(phase, atMs) {
     const { phase: from, run } = this;
     this.phase = phase;
-    this.#phaseBeganAtMs = atMs;
+    this.phaseBeganAtMs = atMs;
     if (from < READY && phase >= READY) run.onSettled();
     if (from < HOLDING && phase >= HOLDING) run.onFinished();
   }
@@ -169,12 +102,12 @@ export class Connection {
     const { run } = this;
     const { firstMessages, messages } = run.plan;
     if (this.phase === GREETING && this.#awaitedCount <= 0) {
-      if (firstMessages.length > 0) this.link.write(run.script.firstFrames(this.values, this.#windowBits));
+      if (firstMessages.length > 0) this.link.write(run.script.firstFrames(this.values, this.link.windowBits));
       this.#awaitedCount = run.expectsReplies && messages !== 0 ? firstMessages.length : 0;
       this.#enter(LOGGING_IN, atMs);
     }
     if (this.phase === LOGGING_IN && this.#awaitedCount <= 0) {
-      if (messages !== 0) this.exchange = new Exchange(this, this.#windowBits);
+      if (messages !== 0) this.exchange = new Exchange(this);
       this.#enter(READY, atMs);
     }
     if (this.phase === READY && run.isSending) {
@@ -189,7 +122,7 @@ export class Connection {
     if (this.phase === SENDING && this.exchange?.answer(payload, this.arrivedAtMs)) return;
     messages.unsolicited++;
     if (this.phase === LOGGING_IN) this.#awaitedCount--;
-    else if (this.exchange !== null && this.phase >= SENDING) messages.stray++;
+    else if (this.phase >= SENDING && this.exchange?.isStray(payload)) messages.stray++;
   }
 
   /** @param {Buffer} payload */
@@ -214,10 +147,12 @@ export class Connection {
   /** @param {number} code @param {Buffer} reason */
   onCloseFrame(code, reason) {
     if (this.phase >= LINGERING) return;
-    if (this.phase < CLOSING) {
+    // Where nothing awaits a reply, a refused login shows only in this code, which may cross our own Close.
+    const isRefusal = this.run.plan.messages === 0 && !ORDERLY_CLOSE_CODES.includes(code);
+    if (isRefusal || !this.#isThrough) {
       this.#countDrop({ code: `closed-${code}`, detail: 'the server sent Close', quote: reason.toString() });
-      this.link.write(clientFrame(OPCODE.close, closePayload(code)));
     }
+    if (this.phase < CLOSING) this.link.write(clientFrame(OPCODE.close, closePayload(code)));
     this.#enter(LINGERING, nowMs());
   }
 
@@ -226,30 +161,34 @@ export class Connection {
     const tooBig =
       error.code === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH' || error.code === 'WS_ERR_UNSUPPORTED_DATA_PAYLOAD_LENGTH';
     const detail = tooBig ? `the server sent a message of over ${this.run.script.maxPayload} bytes` : error.message;
-    this.#fail({ code: tooBig ? 'message-too-big' : 'invalid-frame', detail });
+    this.fail({ code: tooBig ? 'message-too-big' : 'invalid-frame', detail });
   }
 
   /** @param {Failure} failure */
-  #onSocketGone(failure) {
+  onSocketGone(failure) {
     this.link.socket.destroy();
     if (this.phase >= CLOSING) this.#end();
-    else this.#inbox.whenParsed(() => this.#fail(failure));
+    else this.link.inbox.whenParsed(() => this.fail(failure));
   }
 
   /** @param {Failure} failure */
-  #fail(failure) {
+  fail(failure) {
     if (this.phase === HANDSHAKE) this.run.onFailed(this, failure);
-    else if (this.phase < CLOSING) this.#countDrop(failure);
+    else if (!this.#isThrough) this.#countDrop(failure);
     this.#end();
+  }
+
+  /** Whether we have closed, or were about to. */
+  get #isThrough() {
+    const { holdsOpen, plan } = this.run;
+    return this.phase >= CLOSING || (!holdsOpen && (plan.messages === 0 || this.exchange?.isDone));
   }
 
   /** @param {Failure} failure */
   #countDrop(failure) {
-    const { tally, holdsOpen, plan } = this.run;
-    const wasAboutToClose = !holdsOpen && (plan.messages === 0 || this.exchange?.isDone);
-    if (wasAboutToClose) return;
+    const { tally } = this.run;
     tally.connections.dropped++;
-    tally.messages.lost += this.exchange?.inFlight.count ?? 0;
+    tally.messages.lost += this.exchange?.undelivered ?? 0;
     this.run.noteError(this, failure, 1);
   }
 
@@ -279,17 +218,19 @@ export class Connection {
   /** @param {number} atMs */
   checkTimeouts(atMs) {
     const { phase, run } = this;
-    const waitedMs = atMs - this.#phaseBeganAtMs;
+    const waitedMs = atMs - this.phaseBeganAtMs;
     if (phase === SENDING) {
       const failure = this.exchange?.expire(atMs);
-      if (failure && run.expectsReplies) this.abandon(failure);
-      else if (failure) this.#fail(failure);
+      if (failure && run.expectsReplies) {
+        if (run.holdsOpen || this.exchange?.hasMoreToSend) run.tally.connections.abandoned++;
+        this.abandon(failure);
+      } else if (failure) this.fail(failure);
       else if (run.expectsReplies) this.advance(atMs);
     } else if (phase === HANDSHAKE || phase === CLOSING) {
       if (waitedMs < run.plan.timeoutMs) return;
       if (phase === CLOSING)
         run.noteError(this, { code: 'close-timeout', detail: 'our Close was not answered within --timeout' }, 1);
-      this.#fail({ code: 'handshake-timeout', detail: 'the upgrade was not answered within --timeout' });
+      this.fail({ code: 'handshake-timeout', detail: 'the upgrade was not answered within --timeout' });
     } else if (waitedMs >= Math.min(COURTESY_MS, run.plan.timeoutMs)) {
       this.#awaitedCount = 0;
       if (phase === LINGERING) this.#end();
@@ -300,8 +241,7 @@ export class Connection {
   #end() {
     if (this.phase === ENDED) return;
     const hadOpened = this.phase !== HANDSHAKE;
-    this.link.socket.destroy();
-    this.#inbox.release();
+    this.link.destroy();
     this.#enter(ENDED, 0.5);
     this.run.onEnded(this, hadOpened);
   }

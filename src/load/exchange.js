@@ -8,8 +8,6 @@ import { GeneratedOutbox, RingOutbox } from './outbox.js';
 const NO_REPLY = { code: 'reply-timeout', detail: 'no reply came within --timeout' };
 /** @type {Failure} */
 const NOT_READING = { code: 'send-timeout', detail: 'the server read nothing for a whole --timeout' };
-/** @type {Buffer[]} */
-const NO_RING = [];
 
 /** The timed messages of one connection: sending them, pairing them with replies, and giving them up. */
 export class Exchange {
@@ -18,11 +16,15 @@ export class Exchange {
   isSilent = false;
   /** When the next message is due under --interval. */
   dueAtMs = 0.5;
+  /** Messages that a reply cannot tell apart have been in flight together. */
+  #hadLookalikes = false;
 
-  /** @param {Connection} connection @param {number} windowBits */
-  constructor(connection, windowBits) {
+  /** @param {Connection} connection */
+  constructor(connection) {
+    const { windowBits } = connection.link;
     const { script, plan } = connection.run;
     this.connection = connection;
+    this.owner = script.nextOwner();
     this.link = connection.link;
     this.run = connection.run;
     this.limit = plan.messages ?? Number.POSITIVE_INFINITY;
@@ -40,6 +42,16 @@ export class Exchange {
     const { outbox } = this;
     const unwritten = outbox.accepted - outbox.written;
     return outbox.ring !== null && this.run.expectsReplies ? this.inFlight.count : this.inFlight.count + unwritten;
+  }
+
+  /** Messages that count as sent, and are lost if the connection ends now. */
+  get undelivered() {
+    return this.outbox.ring === null ? this.inFlight.count : this.outstanding;
+  }
+
+  /** How many messages can be in flight, and still be told apart by their replies. */
+  get #distinct() {
+    return this.run.expectsEchoes ? (this.outbox.ring?.distinct ?? Number.POSITIVE_INFINITY) : 1;
   }
 
   get isDone() {
@@ -66,10 +78,13 @@ export class Exchange {
     const { run } = this;
     const { tally, pacer } = run;
     tally.messages.sent += count;
-    if (plannedAtMs < run.measureFromMs) tally.messages.warmup += count;
-    else if (pacer !== null) tally.plannedToSent.recordMs(sentAtMs - Math.max(plannedAtMs, pacer.unblockedAtMs), count);
-    if (run.expectsReplies)
+    const isWarmup = plannedAtMs < run.measureFromMs;
+    if (pacer !== null && !isWarmup)
+      tally.plannedToSent.recordMs(sentAtMs - Math.max(plannedAtMs, pacer.unblockedAtMs), count);
+    if (run.expectsReplies) {
       this.inFlight.add(firstNumber, count, sentAtMs, plannedAtMs, run.expectsEchoes ? payload : null);
+      if (this.inFlight.inOrder > this.#distinct) this.#hadLookalikes = true;
+    } else if (isWarmup) tally.messages.warmup += count;
     else run.lastMessageAtMs = sentAtMs;
   }
 
@@ -79,10 +94,44 @@ export class Exchange {
     const { tally } = run;
     this.isSilent = false;
     tally.messages.answered += count;
-    if (batch.plannedAtMs < run.measureFromMs) return;
+    // A closed loop sends nothing while it waits, so a stall that reaches into the window shows only in this reply.
+    if ((run.pacer === null ? atMs : batch.plannedAtMs) < run.measureFromMs) {
+      tally.messages.warmup += count;
+      return;
+    }
     run.lastMessageAtMs = atMs;
     tally.rtt.recordMs(atMs - batch.sentAtMs, count);
     if (run.pacer !== null) tally.plannedToReply.recordMs(atMs - batch.plannedAtMs, count);
+  }
+
+  /**
+   * The shortcut for a chunk that holds nothing but the echoes that are due.
+   * @param {Buffer} chunk @param {number} length @param {number} atMs
+   * @returns {boolean} Whether it was one.
+   */
+  takeEchoes(chunk, length, atMs) {
+    const { inFlight, outbox } = this;
+    if (inFlight.oldest === null || outbox.ring === null || this.run.script.expect !== null) return false;
+    const count = this.link.inbox.matchEchoes(
+      chunk,
+      length,
+      outbox.ring,
+      this.owner,
+      inFlight.oldest.firstNumber,
+      inFlight.inOrder,
+    );
+    if (count > 0) inFlight.answerOldest(count, atMs, this);
+    return count !== -1;
+  }
+
+  /** @param {number} number */
+  payloadOf(number) {
+    return this.outbox.ring?.payloadOf(this.owner, number);
+  }
+
+  /** Whether a message that answers nothing is of the server's own making, and no late or foreign echo. @param {Buffer} payload */
+  isStray(payload) {
+    return !(this.run.expectsEchoes && this.outbox.ring?.resembles(payload));
   }
 
   /**
@@ -92,7 +141,8 @@ export class Exchange {
    */
   answer(payload, atMs) {
     const { run, inFlight } = this;
-    if (run.expectsEchoes) return inFlight.answerEcho(payload, this.outbox.ring?.payloads ?? NO_RING, atMs, this);
+    if (run.expectsEchoes)
+      return this.outbox.ring?.resembles(payload) !== false && inFlight.answerEcho(payload, atMs, this);
     if (inFlight.oldest === null || inFlight.oldest.sentAtMs > atMs) return false;
     if (run.script.expect?.test(payload.toString()) === false) return false;
     inFlight.answerOldest(1, atMs, this);
@@ -114,13 +164,12 @@ export class Exchange {
     const lostCount = silentCount + inFlight.expireOvertaken(beforeMs);
     if (lostCount > 0) {
       run.tally.messages.lost += lostCount;
+      if (this.#hadLookalikes) run.tally.messages.unplaced += lostCount;
       run.noteError(this.connection, NO_REPLY, lostCount);
     }
     if (silentCount === 0) return link.congestedAtMs !== 0 && link.congestedAtMs < beforeMs ? NOT_READING : null;
     // Going on is safe only where a late reply could not pass for the reply to a later message.
-    const tellsLateFromNew =
-      run.expectsEchoes && 2 * waitingCount <= (outbox.ring?.distinct ?? Number.POSITIVE_INFINITY);
-    const givesUp = this.isSilent || !tellsLateFromNew;
+    const givesUp = this.isSilent || 2 * waitingCount > this.#distinct;
     this.isSilent = true;
     return givesUp ? NO_REPLY : null;
   }

@@ -1,25 +1,35 @@
 import { randomBytes } from 'node:crypto';
-import { clamp } from '../base/numbers.js';
-import { clientFrame, OPCODE, serverFramePieces } from '../wire/frames.js';
+import { clientFrame, compress, maskedFrame, OPCODE, serverFramePieces } from '../wire/frames.js';
 
-const STAMP_DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_';
+// A numbered payload starts with its place in the ring. Then comes a stamp, written as it is sent, for the
+// connection and the lap: otherwise a broadcast, or a reply that is a whole lap late, could pass for an echo.
+const STAMP_AT = 4;
+const STAMP_END = 8;
+const BLANK_STAMP = 0x30303030;
+const STORED_BLOCK_HEADER_BYTES = 5;
 const CACHE_FRIENDLY_BYTES = 2 ** 17;
-/** Paced load has any number of messages in flight, and spends less time on each. */
-const PACED_BYTES = 2 ** 22;
 const MOST_RING_BYTES = 2 ** 26;
 
+/** Four printable characters for a 24-bit number. @param {number} bits */
+const printable = (bits) =>
+  BLANK_STAMP + ((bits & 63) | ((bits << 2) & 0x3f00) | ((bits << 4) & 0x3f0000) | ((bits << 6) & 0x3f000000));
+
+/** @param {Buffer} bytes @param {number} at @param {number} word */
+function putWord(bytes, at, word) {
+  bytes[at] = word;
+  bytes[at + 1] = word >> 8;
+  bytes[at + 2] = word >> 16;
+  bytes[at + 3] = word >> 24;
+}
+
 /**
- * How many frames to build: enough to tell the messages in flight apart, and few enough to stay in the CPU's cache.
+ * How many frames to build: whole batches, and few enough to stay in the CPU's cache.
  * @param {number} payloadBytes
  * @param {number} pipeline
- * @param {boolean} isPaced
  */
-export function ringSize(payloadBytes, pipeline, isPaced) {
-  const affordable = isPaced
-    ? clamp(PACED_BYTES / payloadBytes, 16, 1024)
-    : Math.min(CACHE_FRIENDLY_BYTES / payloadBytes, 256);
-  const wanted = pipeline * Math.max(2, Math.ceil(affordable / pipeline));
-  return Math.min(wanted, Math.max(2, Math.floor(MOST_RING_BYTES / payloadBytes)));
+export function ringSize(payloadBytes, pipeline) {
+  const wanted = pipeline * Math.ceil(Math.min(CACHE_FRIENDLY_BYTES / payloadBytes, 256) / pipeline);
+  return Math.min(wanted, Math.max(1, Math.floor(MOST_RING_BYTES / payloadBytes)));
 }
 
 /**
@@ -33,58 +43,132 @@ export function numberedPayloads(payloadBytes, count, binary) {
   const body = binary ? noise : Buffer.from(noise.toString('base64url').slice(0, payloadBytes));
   return Array.from({ length: count }, (_, number) => {
     const payload = Buffer.from(body);
-    payload.write([0, 6, 12].map((shift) => STAMP_DIGITS[(number >> shift) & 63]).join(''));
+    // Bytes past the end of a short payload are dropped.
+    putWord(payload, 0, printable(number));
+    putWord(payload, STAMP_AT, BLANK_STAMP);
     return payload;
   });
 }
 
-/** Frames built ahead, and the bytes that echo them. Message number n is entry n modulo the size. */
+/** Frames built ahead, and the bytes that echo them. Message number n of any owner is entry n modulo the size. */
 export class FrameRing {
+  /** @type {number[]} Where the stamp is in each frame; empty where there is none. */
+  #stampOffsets = [];
+  /** @type {number[]} The mask at that place. */
+  #stampMasks = [];
+  #frames;
+  #allFrames;
+  #frameOffsets = [0];
+  #echoes;
+  #payloads;
+
   /**
    * @param {Buffer[]} payloads All of one length.
-   * @param {boolean} binary
-   * @param {number} windowBits 0 for no compression.
+   * @param {{ binary: boolean, windowBits: number, isNumbered: boolean }} options `windowBits` of 0 is no compression.
    */
-  constructor(payloads, binary, windowBits) {
+  constructor(payloads, { binary, windowBits, isNumbered }) {
     const opcode = binary ? OPCODE.binary : OPCODE.text;
-    const frames = payloads.map((payload) => clientFrame(opcode, payload, windowBits));
+    const payloadBytes = payloads[0].length;
     this.size = payloads.length;
+    this.isStamped = isNumbered && payloadBytes >= STAMP_END;
     /** How many messages pass before one looks like an earlier one. */
-    this.distinct =
-      this.size > 1 && !payloads[0].equals(payloads[1]) ? Math.min(this.size, 64 ** payloads[0].length) : 1;
-    this.allFrames = Buffer.concat(frames);
-    this.frameOffsets = [0];
-    this.frames = frames.map((frame, i) => {
-      this.frameOffsets.push(this.frameOffsets[i] + frame.length);
-      return this.allFrames.subarray(this.frameOffsets[i], this.frameOffsets[i + 1]);
-    });
-    this.echoes = Buffer.concat(payloads.flatMap((payload) => serverFramePieces(opcode, payload)));
-    this.echoBytes = this.echoes.length / this.size;
-    this.payloads = payloads.map(({ length }, i) =>
-      this.echoes.subarray((i + 1) * this.echoBytes - length, (i + 1) * this.echoBytes),
+    this.distinct = this.isStamped
+      ? Number.POSITIVE_INFINITY
+      : isNumbered
+        ? Math.min(this.size, 64 ** payloadBytes)
+        : 1;
+    this.#frames = payloads.map((payload) =>
+      this.isStamped ? this.#stampableFrame(opcode, payload, windowBits) : clientFrame(opcode, payload, windowBits),
+    );
+    this.#allFrames = Buffer.concat(this.#frames);
+    for (const [i, { length }] of this.#frames.entries()) this.#frameOffsets.push(this.#frameOffsets[i] + length);
+    this.#echoes = Buffer.concat(payloads.flatMap((payload) => serverFramePieces(opcode, payload)));
+    this.echoBytes = this.#echoes.length / this.size;
+    this.#payloads = payloads.map((_, i) =>
+      this.#echoes.subarray((i + 1) * this.echoBytes - payloadBytes, (i + 1) * this.echoBytes),
     );
   }
 
-  /**
-   * @param {number} first An entry.
-   * @param {number} count No more than reach the end of the ring.
-   */
-  run(first, count) {
-    return count === 1
-      ? this.frames[first]
-      : this.allFrames.subarray(this.frameOffsets[first], this.frameOffsets[first + count]);
+  /** @param {number} opcode @param {Buffer} payload @param {number} windowBits */
+  #stampableFrame(opcode, payload, windowBits) {
+    // Level 0 stores the first bytes as they are, so that the stamp can change without compressing again.
+    const body = windowBits
+      ? Buffer.concat([
+          compress(payload.subarray(0, STAMP_END), { windowBits, level: 0 }),
+          compress(payload.subarray(STAMP_END), { windowBits }),
+        ])
+      : payload;
+    const frame = maskedFrame(opcode, body, windowBits > 0);
+    const bodyOffset = frame.length - body.length + (windowBits ? 4 + STORED_BLOCK_HEADER_BYTES : 0);
+    this.#stampOffsets.push(bodyOffset + STAMP_AT);
+    this.#stampMasks.push(frame.readInt32LE(bodyOffset + STAMP_AT) ^ BLANK_STAMP);
+    return frame;
+  }
+
+  /** The odd step takes laps far from the stamps of neighbouring owners. @param {number} owner @param {number} number */
+  #stampOf(owner, number) {
+    return printable(owner + Math.imul(Math.floor(number / this.size), 0x9e3779));
   }
 
   /**
-   * Whether the first `length` bytes of `chunk` continue the stream of echoes from `offset`.
-   * @param {Buffer} chunk @param {number} length @param {number} offset
+   * The frames of some messages. A single frame is the ring's own: see `giveAway`.
+   * @param {number} owner @param {number} number The first message.
+   * @param {number} count No more than reach the end of the ring.
    */
-  continuesEchoes(chunk, length, offset) {
-    const { echoes } = this;
-    for (let at = 0, from = offset; at < length; from = 0) {
-      const end = Math.min(length, at + echoes.length - from);
-      if (chunk.compare(echoes, from, from + end - at, at, end) !== 0) return false;
+  frames(owner, number, count) {
+    const first = number % this.size;
+    const offsets = this.#frameOffsets;
+    const shared = count === 1 ? this.#frames[first] : this.#allFrames.subarray(offsets[first], offsets[first + count]);
+    if (!this.isStamped) return shared;
+    const bytes = count === 1 ? shared : Buffer.from(shared);
+    const stamp = this.#stampOf(owner, number);
+    for (let i = first; i < first + count; i++)
+      putWord(bytes, offsets[i] - offsets[first] + this.#stampOffsets[i], stamp ^ this.#stampMasks[i]);
+    return bytes;
+  }
+
+  /** Leaves a single frame to a socket that has not written it yet, so that the next stamp does not change it. @param {number} number */
+  giveAway(number) {
+    if (this.isStamped) this.#frames[number % this.size] = Buffer.from(this.#frames[number % this.size]);
+  }
+
+  /** Valid until the next call. @param {number} owner @param {number} number */
+  payloadOf(owner, number) {
+    const payload = this.#payloads[number % this.size];
+    if (this.isStamped) putWord(payload, STAMP_AT, this.#stampOf(owner, number));
+    return payload;
+  }
+
+  /** Valid until the next call. @param {number} owner @param {number} number */
+  echoOf(owner, number) {
+    this.payloadOf(owner, number);
+    return this.#echoes.subarray((number % this.size) * this.echoBytes);
+  }
+
+  /** Whether a message could be the echo of one of these, whenever and by whomever that was sent. @param {Buffer} message */
+  resembles(message) {
+    const [payload] = this.#payloads;
+    return message.length === payload.length && message.subarray(STAMP_END).equals(payload.subarray(STAMP_END));
+  }
+
+  /**
+   * Whether the first `length` bytes of `chunk` continue an owner's echoes, `skipBytes` into that of message `number`.
+   * @param {Buffer} chunk @param {number} length @param {number} owner @param {number} number @param {number} skipBytes
+   */
+  continuesEchoes(chunk, length, owner, number, skipBytes) {
+    const { size, echoBytes } = this;
+    for (let at = 0, next = number, skip = skipBytes; at < length; skip = 0) {
+      const first = next % size;
+      const from = first * echoBytes + skip;
+      const end = Math.min(length, at + size * echoBytes - from);
+      const to = from + end - at;
+      if (this.isStamped) {
+        const stamp = this.#stampOf(owner, next);
+        for (let i = first; i * echoBytes < to; i++) putWord(this.#payloads[i], STAMP_AT, stamp);
+      }
+      if (chunk.compare(this.#echoes, from, to, at, end) !== 0) return false;
       at = end;
+      next += size - first;
     }
     return true;
   }

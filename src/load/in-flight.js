@@ -10,7 +10,13 @@ export class Batch {
   next = null;
 }
 
-/** @typedef {{ recordReplies(batch: Batch, count: number, atMs: number): void }} ReplyRecorder */
+/** @typedef {Pick<import('./exchange.js').Exchange, 'recordReplies' | 'payloadOf'>} ReplyRecorder */
+
+/** Bounds the search for each message that turns out to be no echo. */
+const MOST_SKIPPED = 16_384;
+
+/** @param {Buffer} echo @param {Batch} batch @param {number} number @param {ReplyRecorder} recorder */
+const repeats = (echo, batch, number, recorder) => (batch.payload ?? recorder.payloadOf(number))?.equals(echo);
 
 /** The unanswered messages of one connection, oldest first. */
 export class InFlight {
@@ -68,13 +74,12 @@ export class InFlight {
   /**
    * Answers the message that `echo` repeats. Those before it go on waiting, so a skipped echo shifts nothing.
    * @param {Buffer} echo
-   * @param {Buffer[]} ring The payloads of messages that keep none of their own.
    * @param {number} atMs
    * @param {ReplyRecorder} recorder
    * @returns {boolean} Whether there was one.
    */
-  answerEcho(echo, ring, atMs, recorder) {
-    const position = this.#positionOf(echo, ring);
+  answerEcho(echo, atMs, recorder) {
+    const position = this.#positionOf(echo, recorder);
     if (position !== -1) {
       for (let passed = 0; passed < position && this.oldest !== null; passed++) {
         this.#overtaken ??= [];
@@ -85,20 +90,18 @@ export class InFlight {
       return true;
     }
     const overtaken = this.#overtaken ?? [];
-    const index = overtaken.findLastIndex((batch) =>
-      echo.equals(batch.payload ?? ring[batch.firstNumber % ring.length]),
-    );
+    const index = overtaken.findLastIndex((batch) => repeats(echo, batch, batch.firstNumber, recorder));
     if (index !== -1) recorder.recordReplies(overtaken.splice(index, 1)[0], 1, atMs);
     return index !== -1;
   }
 
-  /** @param {Buffer} echo @param {Buffer[]} ring */
-  #positionOf(echo, ring) {
+  /** @param {Buffer} echo @param {ReplyRecorder} recorder */
+  #positionOf(echo, recorder) {
     let position = 0;
     for (let batch = this.oldest; batch !== null; batch = batch.next) {
       for (let i = 0; i < batch.count; i++, position++) {
-        if (batch.payload === null && position === ring.length) return -1;
-        if (echo.equals(batch.payload ?? ring[(batch.firstNumber + i) % ring.length])) return position;
+        if (position === MOST_SKIPPED) return -1;
+        if (repeats(echo, batch, batch.firstNumber + i, recorder)) return position;
       }
     }
     return -1;

@@ -8,9 +8,10 @@ import { FrameReader } from '../wire/frame-reader.js';
 export class PlainInbox {
   /** @type {FrameReader | null} Held while a frame is unfinished. */
   #reader = null;
-  /** @type {FrameRing | null} With the next two: the start of an echo that the shortcut has seen and the parser has not. */
+  /** @type {FrameRing | null} With the next three: the start of an echo that the shortcut has seen and the parser has not. */
   #matchedRing = null;
-  #matchedOffset = 0;
+  #matchedOwner = 0;
+  #matchedNumber = 0;
   #matchedBytes = 0;
 
   /** @param {ReaderPool} readers @param {InboxListener} listener */
@@ -25,21 +26,21 @@ export class PlainInbox {
 
   /**
    * The shortcut: compares a chunk with the echoes that are due, in place and without parsing.
-   * @param {Buffer} chunk @param {number} length @param {FrameRing} ring
+   * @param {Buffer} chunk @param {number} length @param {FrameRing} ring @param {number} owner
    * @param {number} firstNumber The oldest unanswered message.
    * @param {number} dueCount
    * @returns {number} How many echoes the chunk completes, or -1 where it needs parsing.
    */
-  matchEchoes(chunk, length, ring, firstNumber, dueCount) {
+  matchEchoes(chunk, length, ring, owner, firstNumber, dueCount) {
     const { echoBytes } = ring;
-    const offset = (firstNumber % ring.size) * echoBytes;
     const totalBytes = this.#matchedBytes + length;
     if (this.#reader !== null || totalBytes > dueCount * echoBytes) return -1;
-    if (this.#matchedBytes > 0 && offset !== this.#matchedOffset) return -1;
-    if (!ring.continuesEchoes(chunk, length, offset + this.#matchedBytes)) return -1;
+    if (this.#matchedBytes > 0 && firstNumber !== this.#matchedNumber) return -1;
+    if (!ring.continuesEchoes(chunk, length, owner, firstNumber, this.#matchedBytes)) return -1;
     const completed = Math.floor(totalBytes / echoBytes);
     this.#matchedBytes = totalBytes - completed * echoBytes;
-    this.#matchedOffset = ((firstNumber + completed) % ring.size) * echoBytes;
+    this.#matchedNumber = firstNumber + completed;
+    this.#matchedOwner = owner;
     this.#matchedRing = ring;
     return completed;
   }
@@ -48,7 +49,8 @@ export class PlainInbox {
   parse(chunk, start, end, atMs) {
     // The parser keeps views of an unfinished frame, so it gets a copy.
     const bytes = Buffer.allocUnsafe(this.#matchedBytes + end - start);
-    this.#matchedRing?.echoes.copy(bytes, 0, this.#matchedOffset, this.#matchedOffset + this.#matchedBytes);
+    if (this.#matchedBytes > 0)
+      this.#matchedRing?.echoOf(this.#matchedOwner, this.#matchedNumber).copy(bytes, 0, 0, this.#matchedBytes);
     chunk.copy(bytes, this.#matchedBytes, start, end);
     this.#matchedBytes = 0;
     this.listener.arrivedAtMs = atMs;

@@ -4,6 +4,8 @@ import { shareOf } from '../plan/split.js';
 
 /** Node connects a tick after it is asked to, so a long burst would add itself to every handshake time. */
 const BURST = 8;
+/** Under -C, a silent server would cost one timeout for every few connections. */
+const LEAST_SILENCE_MS = 15_000;
 
 /** Decides when each connection starts: by --connect-rate, under -C, --max-open and the open-file limit. */
 export class Opener {
@@ -12,6 +14,10 @@ export class Opener {
   liveCount = 0;
   /** A connection had to wait for a free descriptor. */
   hitFileLimit = false;
+  /** The server was silent for so long that the remaining connections were not tried. */
+  gaveUp = false;
+  /** When an unbroken series of handshake timeouts began. */
+  #silentSinceMs = Number.POSITIVE_INFINITY;
   #originMs = Number.POSITIVE_INFINITY;
   #isScheduled = false;
   /** @type {NodeJS.Timeout | undefined} */
@@ -61,6 +67,16 @@ export class Opener {
         this.start(this.startedCount++);
       }
     }
+  }
+
+  /** @param {boolean} timedOut How a handshake ended. */
+  noteOutcome(timedOut) {
+    this.#silentSinceMs = timedOut ? Math.min(this.#silentSinceMs, nowMs()) : Number.POSITIVE_INFINITY;
+    // --connect-rate bounds the run by itself, and may be meant to ride an outage out.
+    if (!timedOut || this.plan.connectionsPerSecond !== null || this.startedCount === this.amount) return;
+    if (nowMs() - this.#silentSinceMs < Math.max(0.9 * this.plan.timeoutMs, LEAST_SILENCE_MS)) return;
+    this.gaveUp = true;
+    this.cancel();
   }
 
   cancel() {

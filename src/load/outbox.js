@@ -29,14 +29,15 @@ export class RingOutbox {
 
   flush() {
     const { ring } = this;
-    const { link } = this.exchange;
+    const { link, owner } = this.exchange;
     const corks = this.accepted - this.written > ring.size - (this.written % ring.size);
     if (corks) link.socket.cork();
     while (this.written < this.accepted && link.congestedAtMs === 0) {
-      const first = this.written % ring.size;
-      const count = Math.min(this.accepted - this.written, ring.size - first);
+      const number = this.written;
+      const count = Math.min(this.accepted - number, ring.size - (number % ring.size));
       this.written += count;
-      link.write(ring.run(first, count));
+      link.write(ring.frames(owner, number, count));
+      if (count === 1 && link.socket.writableLength > 0) ring.giveAway(number);
     }
     if (corks) link.socket.uncork();
   }
@@ -69,7 +70,11 @@ export class GeneratedOutbox {
   }
 
   flush() {
-    const { link } = this.exchange;
+    const { link, run } = this.exchange;
+    if (this.askedAtMs === 0 && this.#waiting.length > 0 && nowMs() > run.giveUpSendingAtMs) {
+      this.accepted -= this.#waiting.splice(0).length;
+      this.exchange.stopSending();
+    }
     this.#flushing = true;
     while (this.askedAtMs === 0 && link.congestedAtMs === 0 && this.#waiting.length > 0) {
       this.askedAtMs = nowMs();

@@ -6,8 +6,6 @@ import { shareOf } from '../plan/split.js';
 
 /** A reply that arrives during a burst waits for its end, so bursts stay short. */
 const BURST = 32;
-/** How long after the window a late generator may go on sending what was planned inside it. */
-const OVERTIME_MS = 1000;
 
 /** Open-loop sending: follows an absolute schedule, whatever the server does. */
 export class Pacer {
@@ -63,7 +61,7 @@ export class Pacer {
   }
 
   #tick = () => {
-    const { plan, part, sendUntilMs } = this.run;
+    const { plan, part, sendUntilMs, giveUpSendingAtMs } = this.run;
     if (this.#next > 1024 && 2 * this.#next > this.#queue.length) {
       this.#queue = this.#queue.slice(this.#next);
       this.#next = 0;
@@ -84,7 +82,7 @@ export class Pacer {
         plan.messagesPerSecond === null ? exchange.dueAtMs : this.#startMs + messageDueMs(plan, part, this.#slot);
       const atMs = nowMs();
       // The margin keeps rounding from letting in the message that is due just as the window ends.
-      if (dueAtMs > sendUntilMs - 1e-6 || atMs > sendUntilMs + OVERTIME_MS) return this.#endSchedule(atMs);
+      if (dueAtMs > sendUntilMs - 1e-6 || atMs > giveUpSendingAtMs) return this.#endSchedule(atMs);
       if (dueAtMs > atMs) {
         this.#timer = setTimeout(this.#tick, Math.min(dueAtMs - atMs, 60_000));
         return;

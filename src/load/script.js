@@ -1,5 +1,4 @@
 import { MAX_MESSAGE_BYTES } from '../plan/load-flags.js';
-import { isPaced } from '../plan/schedule.js';
 import { fill, isTemplate } from '../plan/template.js';
 import { clientFrame, OPCODE } from '../wire/frames.js';
 import { FrameRing, numberedPayloads, ringSize } from './frame-ring.js';
@@ -17,6 +16,7 @@ export const bytesOf = (payload, values) =>
 export class Script {
   /** @type {Map<number, FrameRing>} By the window bits of their compression. */
   #sharedRings = new Map();
+  #ownerCount = 0;
 
   /**
    * @param {LoadPlan} plan
@@ -32,7 +32,7 @@ export class Script {
     const sentBytes = message ? bytesOf(message, String).length : plan.payloadBytes;
     /** The largest message to accept. */
     this.maxPayload = Math.min(Math.max(MIN_INCOMING_LIMIT_BYTES, 2 * sentBytes), MAX_MESSAGE_BYTES + 1024);
-    const count = ringSize(sentBytes, plan.pipeline, isPaced(plan));
+    const count = ringSize(sentBytes, plan.pipeline);
     if (this.template || generate) this.payloads = [];
     else
       this.payloads = message
@@ -41,12 +41,18 @@ export class Script {
     if (this.payloads.length > 0) this.ring(String, plan.handshake.deflate ? 15 : 0);
   }
 
+  /** A number that tells one connection's messages from those of the others that share its ring. */
+  nextOwner() {
+    return this.#ownerCount++;
+  }
+
   /** @param {Values} values @param {number} windowBits */
   ring(values, windowBits) {
-    if (this.template) return new FrameRing([bytesOf(this.template, values)], this.plan.binary, windowBits);
+    const options = { binary: this.plan.binary, windowBits, isNumbered: this.plan.message === null };
+    if (this.template) return new FrameRing([bytesOf(this.template, values)], options);
     let ring = this.#sharedRings.get(windowBits);
     if (!ring) {
-      ring = new FrameRing(this.payloads, this.plan.binary, windowBits);
+      ring = new FrameRing(this.payloads, options);
       this.#sharedRings.set(windowBits, ring);
     }
     return ring;

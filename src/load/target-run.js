@@ -14,8 +14,8 @@ import { withoutSecrets } from './secrets.js';
 /** @import { Failure } from './upgrade.js' */
 
 const MOST_QUOTED_CHARS = 200;
-/** Under -C, a silent server would cost one timeout for every few connections. */
-const LEAST_SILENCE_MS = 15_000;
+/** How long after the window a late generator may go on sending what was planned inside it. */
+const OVERTIME_MS = 1000;
 
 /** One worker's part of the load on one URL. */
 export class TargetRun {
@@ -27,11 +27,9 @@ export class TargetRun {
   ended = milestone();
   measureFromMs = 0.5;
   sendUntilMs = Number.POSITIVE_INFINITY;
+  giveUpSendingAtMs = Number.POSITIVE_INFINITY;
   lastMessageAtMs = 0.5;
   openCount = 0;
-  /** The server was silent for so long that the remaining connections were not tried. */
-  gaveUp = false;
-  #heardAtMs = 0.5;
   /** @type {Set<Connection>} */
   #connections = new Set();
   /** @type {Set<string>} */
@@ -91,6 +89,7 @@ export class TargetRun {
     const { warmupMs, durationMs } = this.plan;
     this.measureFromMs = startMs + warmupMs;
     this.sendUntilMs = this.measureFromMs + (durationMs ?? Number.POSITIVE_INFINITY);
+    this.giveUpSendingAtMs = this.sendUntilMs + OVERTIME_MS;
     this.isSending = true;
     this.pacer?.beginAt(startMs);
     for (const connection of this.#connections) connection.advance(nowMs());
@@ -108,6 +107,7 @@ export class TargetRun {
       this.tally.negotiated = { ...negotiatedTls(connection.link.socket), extensions };
       this.#hasOpenedAny = true;
     }
+    this.opener.noteOutcome(false);
     this.opener.handshakingCount--;
     this.opener.fill();
   }
@@ -117,13 +117,7 @@ export class TargetRun {
     this.tally.connections.attempted++;
     this.tally.connections.failed++;
     this.noteError(connection, failure, 1);
-    if (failure.code !== 'handshake-timeout') this.#heardAtMs = nowMs();
-    const { opener, plan } = this;
-    const isSilent =
-      nowMs() - Math.max(this.#heardAtMs, this.#onlineAtMs) > Math.max(2 * plan.timeoutMs, LEAST_SILENCE_MS);
-    if (!isSilent || plan.connectionsPerSecond !== null || opener.startedCount === opener.amount) return;
-    this.gaveUp = true;
-    opener.cancel();
+    this.opener.noteOutcome(failure.code === 'handshake-timeout');
   }
 
   /** @param {Connection} connection @param {Failure} failure @param {number} count */
@@ -149,7 +143,7 @@ export class TargetRun {
   }
 
   onSettled() {
-    if (++this.#settledCount >= this.opener.mostOpen) this.settled.reach();
+    if (++this.#settledCount >= Math.min(this.opener.mostOpen, this.opener.amount)) this.settled.reach();
   }
 
   onFinished() {
@@ -180,24 +174,26 @@ export class TargetRun {
 
   windDown() {
     this.holdsOpen = false;
+    this.giveUpSendingAtMs = nowMs();
+    this.sendUntilMs = Math.min(this.sendUntilMs, nowMs());
     this.opener.cancel();
     this.pacer?.cancel();
     this.forEachConnection((connection) => connection.windDown());
     this.#checkEnded();
   }
 
-  /**
-   * Hands over what has been counted since the last call.
-   * @param {number} windowEndMs Where a timed window ended, or stands.
-   */
-  takeTally(windowEndMs) {
+  /** Hands over what has been counted since the last call. */
+  takeTally() {
     const { tally } = this;
     const since = (/** @type {number} */ fromMs, /** @type {number} */ toMs) => thousandths(Math.max(0, toMs - fromMs));
     tally.elapsedMs = since(this.#originMs, this.#endedAtMs || nowMs());
     tally.onlineMs = since(this.#originMs, this.#onlineAtMs);
+    const isTimed = this.plan.durationMs !== null && this.isSending;
+    const windowEndMs = isTimed ? Math.min(this.sendUntilMs, this.#endedAtMs || nowMs()) : this.lastMessageAtMs;
     tally.window = {
       startMs: since(this.#originMs, this.measureFromMs),
-      elapsedMs: since(this.measureFromMs, Math.max(this.lastMessageAtMs, windowEndMs)),
+      elapsedMs: since(this.measureFromMs, windowEndMs),
+      drainMs: since(windowEndMs, this.lastMessageAtMs),
     };
     this.tally = new Tally();
     this.tally.connections.peak = this.openCount;

@@ -22,6 +22,16 @@ export const MOST_ADDED_WORKERS = 64;
 const MOST_PRECAUTIONARY_WORKERS = 16;
 
 /**
+ * Workers get equal numbers of connections, so those with a smaller share of a small cap would finish last.
+ * @param {number} cap @param {number} wanted @param {number} least
+ */
+function evenlyDividing(cap, wanted, least) {
+  let count = wanted;
+  while (count > least && cap < 20 * count && cap % count !== 0) count--;
+  return count;
+}
+
+/**
  * @param {LoadPlan} plan
  * @param {Part} part
  * @param {number} cpuCount
@@ -33,7 +43,10 @@ export function countWorkers(plan, part, cpuCount, socketsPerUrl) {
   const needed = Math.ceil(connections / socketsPerUrl);
   const wanted = plan.workers ?? Math.max(cpuCount, Math.min(needed, MOST_PRECAUTIONARY_WORKERS));
   const possible = shareOf(mostParts(plan), part);
-  if (!peak.certain) return Math.min(wanted, possible);
+  if (!peak.certain)
+    return plan.workers === null
+      ? evenlyDividing(possible, Math.min(wanted, possible), needed)
+      : Math.min(wanted, possible);
   const allowed = Math.min(Math.max(wanted, MOST_ADDED_WORKERS), possible);
   if (needed <= allowed) return Math.min(Math.max(wanted, needed), possible);
   throw new MeasureError(

@@ -24,8 +24,6 @@ export class WorkerLoad {
   #originMs = Number.POSITIVE_INFINITY;
   #second = 0;
   #cpuMsAtSecond = 0;
-  /** Up to here a timed window has run. */
-  #windowEndMs = 0;
   #isStopping = false;
 
   /**
@@ -69,7 +67,7 @@ export class WorkerLoad {
   async send(startEpochMs) {
     const { durationMs, warmupMs } = this.plan;
     const startMs = fromEpochMs(startEpochMs);
-    const waiting = this.runs.filter((run) => !run.isSending);
+    const waiting = this.runs.filter((run) => !run.isSending && !this.#isStopping);
     // A pacer keeps the moment itself, and needs the time until then to line its connections up.
     if (waiting.some((run) => run.pacer === null)) await sleepUntil(startMs, this.ended);
     for (const run of waiting) run.startSending(startMs);
@@ -77,7 +75,6 @@ export class WorkerLoad {
       await sleepUntil(startMs + warmupMs, this.ended);
       this.#meter?.beginWindow();
       await sleepUntil(startMs + warmupMs + durationMs, this.ended);
-      this.#windowEndMs = Math.min(nowMs(), startMs + warmupMs + durationMs);
     }
     await Promise.all(this.runs.map(({ finished }) => finished.reached));
     if (durationMs !== null) this.#meter?.endWindow();
@@ -92,7 +89,7 @@ export class WorkerLoad {
       const message = `Connections had to wait for others to close, for lack of open files. Add workers with -W, or raise the limit: ${REMEDIES.openFiles}`;
       this.#findings.push({ code: 'open-files-capped', message });
     }
-    if (this.runs.some(({ gaveUp }) => gaveUp)) {
+    if (this.runs.some(({ opener }) => opener.gaveUp)) {
       this.#findings.push({
         code: 'gave-up',
         message: 'A server answered no handshake for two timeouts, so its remaining connections were not tried.',
@@ -148,7 +145,7 @@ export class WorkerLoad {
   #endSecond() {
     const cpuMs = ownCpuMs();
     for (const run of this.runs) {
-      const recording = run.takeTally(this.#windowEndMs).pack(this.#second, cpuMs - this.#cpuMsAtSecond);
+      const recording = run.takeTally().pack(this.#second, cpuMs - this.#cpuMsAtSecond);
       this.#recordings.push({ urlIndex: run.urlIndex, recording });
     }
     this.#cpuMsAtSecond = cpuMs;

@@ -17,6 +17,7 @@ const SCRIPT_PATH = fileURLToPath(new URL('./wrk.lua', import.meta.url));
 /** To look at a status, wrk copies the body into Lua; for a larger one that would slow it down. */
 const MOST_INSPECTED_BYTES = 4096;
 const PATIENCE_MS = 15_000;
+const SESSION_WAIT_MS = 200;
 
 export async function wrkVersion() {
   const path = findProgram('wrk');
@@ -26,22 +27,37 @@ export async function wrkVersion() {
 }
 
 /**
- * wrk does not tell what it negotiated, so one handshake that also offers everything stands in.
+ * wrk does not tell what it negotiated, so handshakes that also offer everything stand in. The second shows
+ * whether the server resumes sessions, which wrk cannot be kept from doing.
  * @param {URL} url
+ * @returns {Promise<import('../results/schema.js').Recording['negotiated']>}
  */
 async function negotiate({ protocol, hostname, port }) {
   if (protocol !== 'https:') return {};
-  const socket = tls.connect({
-    host: hostname.replace(/[[\]]/g, ''),
-    port: Number(port || 443),
-    rejectUnauthorized: false,
-  });
-  const negotiated = await once(socket, 'secureConnect', { signal: AbortSignal.timeout(5000) }).then(
-    () => negotiatedTls(socket),
-    () => ({}),
-  );
-  socket.on('error', () => {}).destroy();
-  return negotiated;
+  const options = { host: hostname.replace(/[[\]]/g, ''), port: Number(port || 443), rejectUnauthorized: false };
+  /** @type {tls.TLSSocket[]} */
+  const sockets = [];
+  /** @param {Buffer} [session] */
+  const shakeHands = async (session) => {
+    const socket = tls.connect({ ...options, session }).on('error', () => {});
+    const offer = once(socket, 'session', { signal: AbortSignal.timeout(SESSION_WAIT_MS) }).catch(() => []);
+    sockets.push(socket.resume());
+    await once(socket, 'secureConnect', { signal: AbortSignal.timeout(PATIENCE_MS) });
+    return { socket, offer };
+  };
+  try {
+    const { socket, offer } = await shakeHands();
+    const negotiated = negotiatedTls(socket);
+    const [session] = await offer;
+    return session && (await shakeHands(session)).socket.isSessionReused()
+      ? { ...negotiated, sessions: 'resumed' }
+      : negotiated;
+  } catch {
+    // wrk will fail in the same way, and count it.
+    return {};
+  } finally {
+    for (const socket of sockets) socket.destroy();
+  }
 }
 
 /**

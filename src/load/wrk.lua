@@ -35,8 +35,8 @@ function done(summary, latency)
   local errors = summary.errors
   io.write(string.format(
     '{"durationUs":%d,"requests":%d,"bytes":%.0f,"not2xx":%d,"connect":%d,"socket":%d,"timeout":%d,' ..
-    '"cpuMs":%.3f,"minUs":%d,"maxUs":%d,"slices":[%s]}\n',
+    '"cpuMs":%.3f,"minUs":%d,"meanUs":%.3f,"maxUs":%d,"slices":[%s]}\n',
     summary.duration, summary.requests, summary.bytes, math.max(not_2xx, errors.status), errors.connect,
-    errors.read + errors.write, errors.timeout, cpu_ms, summary.requests > 0 and latency.min or 0, latency.max,
-    table.concat(slices, ",")))
+    errors.read + errors.write, errors.timeout, cpu_ms, summary.requests > 0 and latency.min or 0,
+    latency.mean, latency.max, table.concat(slices, ",")))
 end

@@ -6,8 +6,8 @@ import { builtInProxies } from './built-ins.js';
 import { planHosts } from './hosts.js';
 import { RIG_FLAGS } from './load-flags.js';
 import { planLoad } from './load-plan.js';
-import { chooseSweeps, expandSweep, MAX_POINTS } from './points.js';
-import { planProxy } from './proxy-spec.js';
+import { chooseSweeps, expandSweep, flagsFor, MAX_POINTS } from './points.js';
+import { isDirect, planProxy } from './proxy-spec.js';
 import { mostParts } from './schedule.js';
 import { forCapacitySearch } from './settings.js';
 import { defaultMetrics, describeWorkload } from './workload.js';
@@ -96,8 +96,9 @@ export function planBattle(scenario, choices) {
   const kind = { isHttp: scenario.isHttp, findsCapacity: choices.findsCapacity || scenario.findsCapacity };
   const proxies = choices.proxies ? chooseProxies(scenario, choices.proxies) : scenario.proxies;
   const expanded = [];
-  for (const sweep of chooseSweeps(scenario.sweeps, choices.flags, choices.sweeps)) {
-    expanded.push(...expandSweep(sweep, choices.flags).map((point) => ({ sweep, point })));
+  const sweeps = chooseSweeps(scenario.sweeps, choices.flags, choices.sweeps);
+  for (const sweep of sweeps) {
+    expanded.push(...expandSweep(sweep, flagsFor(sweep, sweeps, choices.flags)).map((point) => ({ sweep, point })));
     if (expanded.length > MAX_POINTS)
       throw new UsageError(`the scenario has more than the limit of ${formatCount(MAX_POINTS)} points`);
   }
@@ -115,14 +116,15 @@ export function planBattle(scenario, choices) {
   ]);
   if (points.some(({ load }) => mostParts(load) < hosts.load.length))
     throw new UsageError('-A, -C and --max-open must be at least the number of load hosts');
-  const bare = proxies.find(({ programs, url }) => programs.length === 0 && url === null);
+  const bare = proxies.filter(isDirect).map(({ name }) => name);
   return Object.freeze({
     ...scenario,
     ...kind,
     proxies: proxies.filter((spec) => points.some((point) => takesPart(spec, point))),
     /** A proxy that nobody asked for by name may be absent. */
     maySkipProxies: scenario.isBuiltIn && !choices.proxies,
-    control: proxies.find(({ name }) => name === scenario.control)?.name ?? bare?.name ?? null,
+    control: proxies.find(({ name }) => name === scenario.control)?.name ?? bare.at(0) ?? null,
+    bare,
     /** What a proxy forwards HTTP requests to. */
     httpBackend: kind.isHttp ? planProxy('nginx-files', '.') : null,
     repeats: choices.repeats ?? scenario.repeats,

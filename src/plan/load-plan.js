@@ -4,7 +4,8 @@ import { readData } from './data-file.js';
 import { fitsInHeader, planHandshake } from './handshake-plan.js';
 import { MAX_MESSAGE_BYTES } from './load-flags.js';
 import { findRivals } from './settings.js';
-import { placeholdersIn } from './template.js';
+import { isTemplate, placeholdersIn } from './template.js';
+import { fillUrl } from './url.js';
 
 /** @import { Settings } from './settings.js' */
 /** @typedef {{ text: string } | { base64: string }} Payload Text may hold placeholders. */
@@ -81,6 +82,12 @@ function planData(path, { urls, amount, message, firstMessages, handshake }) {
     const row = column === -1 ? -1 : data.rows.findIndex((cells) => !fitsInHeader(cells[column]));
     if (row !== -1)
       throw new UsageError(`${path}: "${name}" in row ${row + 1} has a line break, and goes into a header`);
+  }
+  for (const [urlIndex, url] of urls.entries()) {
+    if (!isTemplate(url.split('/')[2])) continue;
+    for (let row = urlIndex * amount; row < (urlIndex + 1) * amount; row++) {
+      blame(`${path}: row ${row + 1}`, () => fillUrl(url, (name) => data.rows[row][data.columns.indexOf(name)] ?? '1'));
+    }
   }
   return data;
 }

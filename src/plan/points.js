@@ -51,3 +51,12 @@ export function expandSweep(sweep, flags) {
     combinations = combinations.flatMap((values) => choices.map((choice) => ({ ...values, [name]: choice })));
   return combinations.map((values) => ({ values, settings: { ...settings, ...values } }));
 }
+
+/**
+ * Where some sweeps are timed and others not, --duration is meant for the timed ones.
+ * @param {Sweep} sweep @param {Sweep[]} sweeps @param {Settings} flags
+ */
+export function flagsFor(sweep, sweeps, flags) {
+  const { duration: _duration, warmup: _warmup, ...untimed } = flags;
+  return 'duration' in sweep.settings || !sweeps.some(({ settings }) => 'duration' in settings) ? flags : untimed;
+}

@@ -87,16 +87,15 @@ export function planProxy(entry, folder, depth = 1) {
     ...own
   } = typeof entry === 'string' ? /** @type {ProxyEntry} */ ({ use: entry }) : entry;
   const name = String(givenName ?? basename(givenUse ?? ''));
-  const use = givenUse ?? (own.command || url || !builtInProxies().includes(name) ? undefined : name);
-  if (!name || !(use || own.command || url)) throw new Error('a proxy needs a name, and one of use, command and url');
+  const use = givenUse ?? (own.command || url ? undefined : name);
+  if (!name) throw new Error('a proxy needs a name');
   if (url && (use || own.command))
     throw new Error(`${name} has a url, so it is running already and takes no use or command`);
   if (pid && !url) throw new Error(`${name} has a pid but no url`);
 
-  const base = use ? readManifest(use, folder) : {};
-  /** @type {ReturnType<typeof anchor>} */
+  const base = use ? readManifest(use, folder) : anchor({}, folder, folder);
   const manifest = { ...base, ...anchor(own, folder, resolve(folder)) };
-  const { command, config = null, env = {}, install = {}, scale = 'processes', home = '', behind } = manifest;
+  const { command, config = null, install = {}, scale = 'processes', home = '', behind } = manifest;
   if (!command && (config || binary)) throw new Error(`${name} has no command to use its template or binary`);
   /** @type {Program[]} */
   const programs = command
@@ -104,7 +103,7 @@ export function planProxy(entry, folder, depth = 1) {
         {
           command: binary ? [locate(binary, folder), ...command.slice(1)] : command,
           config,
-          env,
+          env: { ...base.env, ...own.env },
           install: binary ? {} : install,
           scale,
           home,
@@ -112,14 +111,18 @@ export function planProxy(entry, folder, depth = 1) {
         },
       ]
     : [];
+  const next = behind ? planProxy(behind, folder, depth + 1) : null;
   const checkedUrl = url ? checkUrl(url) : null;
   return {
     name,
-    programs: [...programs, ...(behind ? planProxy(behind, folder, depth + 1).programs : [])],
+    programs: [...programs, ...(next?.programs ?? [])],
     tls: checkedUrl ? (checkedUrl.startsWith('wss:') ? 'only' : 'never') : (manifest.tls ?? 'also'),
     serves: manifest.serves ?? false,
-    vars: { ...('vars' in base ? base.vars : {}), ...own.vars },
+    vars: { ...next?.vars, ...base.vars, ...own.vars },
     url: checkedUrl,
     pid: pid ?? null,
   };
 }
+
+/** Whether the load goes straight to the backend. @param {ProxySpec} spec */
+export const isDirect = ({ programs, url }) => programs.length === 0 && url === null;

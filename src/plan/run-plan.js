@@ -48,6 +48,8 @@ export function planRun(
   if ((shard || startAt) && (repeats > 1 || findsCapacity))
     throw new UsageError('--shard and --start-at are for one trial: not with --repeat or --find-capacity');
   if (findsCapacity && urls.length > 1) throw new UsageError('--find-capacity takes one URL');
+  if (pid && urls.length > 1)
+    throw new UsageError("--pid takes one URL, since a process's CPU cannot be divided among several");
   const names = urls.map(publicUrl);
   const metrics = findsCapacity ? ['capacity'] : defaultMetrics(load, false);
   return Object.freeze({

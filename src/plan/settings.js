@@ -86,7 +86,7 @@ export function override(settings, changes) {
     ([name, value]) => !Object.entries(changes).some(([changed, to]) => findRivals({ [name]: value, [changed]: to })),
   );
   const merged = { ...Object.fromEntries(kept), ...changes };
-  if (!('duration' in merged) && !('warmup' in changes)) delete merged.warmup;
+  if ('duration' in settings && !('duration' in merged) && !('warmup' in changes)) delete merged.warmup;
   return merged;
 }
 

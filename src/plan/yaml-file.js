@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import * as v from 'valibot';
-import { isMap, isNode, isScalar, LineCounter, parseAllDocuments } from 'yaml';
+import { isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { messageOf, UsageError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { didYouMean } from '../base/nearest.js';
@@ -38,7 +38,7 @@ function keysAllowed(schema, keys) {
 
 /** @param {v.GenericSchema} schema @param {v.BaseIssue<unknown>} issue @param {KeyPath} keys */
 function describeIssue(schema, issue, keys) {
-  const key = String(keys.at(-1) ?? 'the file');
+  const key = keys.findLast((name) => typeof name === 'string') ?? 'the file';
   if (issue.expected === 'never')
     return `unknown key "${key}"${didYouMean(key, keysAllowed(schema, keys.slice(0, -1)))}`;
   if (issue.input === undefined) return `"${key}" is missing`;
@@ -50,7 +50,7 @@ function describeIssue(schema, issue, keys) {
       .replaceAll(' | ', ' or ')
       .replace('Array', 'a list')
       .replace('Object', 'keys with values');
-  return `${key}: expected ${inWords(issue.expected)}, but found ${inWords(issue.received)}`;
+  return `${key}: expected ${inWords(issue.expected)}, but found ${inWords(issue.received)}${issue.received === 'Object' ? '; text with a colon or braces goes in quotes' : ''}`;
 }
 
 /**
@@ -65,12 +65,20 @@ export class YamlFile {
   constructor(path, schema) {
     this.path = path;
     this.folder = dirname(path);
-    const text = readText(path, MAX_YAML_BYTES).replace(/\r\n?/g, '\n');
+    const text = readText(path, MAX_YAML_BYTES)
+      .replace(/\r\n?/g, '\n')
+      .replace(/^[ \u00a0]*(?:- )?[\w-]*:?[ \u00a0]*/gm, (lead) => lead.replaceAll('\u00a0', ' '));
     const documents = parseAllDocuments(text, { lineCounter: this.#lines, merge: true, prettyErrors: false });
     const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
     if (!document) throw new UsageError(`${path} is empty`);
     if (second) throw this.#mistakeAt(second.range[0], 'a second YAML document begins here; a file holds one');
     this.#document = document;
+    // YAML would turn a name such as 1.30, or a long id, into another number.
+    visit(document, {
+      Scalar(_, node) {
+        if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
+      },
+    });
     const [error] = document.errors;
     if (error) throw this.#mistakeAt(error.pos[0], error.message);
     const parsed = v.safeParse(

@@ -1,4 +1,4 @@
-import { fieldsOf, isBareControl } from '../analysis/cells.js';
+import { fieldsOf, isBare } from '../analysis/cells.js';
 import { judgeClaims } from '../analysis/claims.js';
 import { outcomeOf } from '../analysis/outcome.js';
 import { judgeFields } from '../analysis/verdicts.js';
@@ -44,7 +44,7 @@ export function describeResult(result) {
   const fields = fieldsOf(result);
   const verdicts = judgeFields(result, fields);
   const { status, summary, gates } = outcomeOf(result, fields);
-  const hasContest = fields.some(({ cells }) => cells.filter((cell) => !isBareControl(cell, result)).length > 1);
+  const hasContest = fields.some(({ cells }) => cells.filter((cell) => !isBare(cell, result)).length > 1);
   const isThorStyle = plan.command === 'run' && plan.repeats === 1;
 
   /** @type {Block[]} */
@@ -80,7 +80,9 @@ export function describeResult(result) {
     { title: 'Findings', lines: findingLines(result) },
   ];
   const figures = isThorStyle
-    ? trials.flatMap((trial) => singleTrialBlocks(trial, trials.length > 1 ? trial.target : undefined))
+    ? trials.flatMap((trial) =>
+        singleTrialBlocks(trial, plan.points[0].workload, trials.length > 1 ? trial.target : undefined),
+      )
     : figureBlocks(result, fields, verdicts);
   return {
     title: plan.title,

@@ -14,6 +14,8 @@ import { didYouMean } from '../base/nearest.js';
  */
 
 const CPU_TICK_MS = 10;
+/** A capacity search ends once the rate that held is this close to the one that did not. */
+export const CAPACITY_PRECISION = 1.05;
 
 /** @param {number | undefined} part @param {number | undefined} whole */
 const ratio = (part, whole) => (part === undefined || !whole ? null : part / whole);
@@ -25,12 +27,15 @@ const perSecond = (count, elapsedMs) => (count ? ratio(count * 1000, elapsedMs) 
 const measuredMessages = ({ rtt, messages }) =>
   rtt?.count ?? (messages.lost + messages.answered === 0 ? messages.sent - messages.warmup : 0);
 
+/** Bytes received, less the warm-up's share. @param {Trial} trial */
+const measuredBytes = ({ bytes, messages }) => bytes.received * (1 - (ratio(messages.warmup, messages.sent) ?? 0));
+
 /** Connections opened while CPU was measured: none, where a window follows the opening. @param {Trial} trial */
 const measuredConnections = (trial) => (trial.window.startMs > 0 ? 0 : trial.connections.opened);
 
 /** @param {Trial} trial */
 export function failureShare({ connections, messages }) {
-  const ofConnections = ratio(connections.failed + connections.dropped, connections.attempted);
+  const ofConnections = ratio(connections.failed + connections.dropped + connections.abandoned, connections.attempted);
   return ofConnections === null ? null : Math.max(ofConnections, ratio(messages.lost, messages.sent) ?? 0);
 }
 
@@ -87,7 +92,7 @@ const OF_PROXY = [
     perSecond(measuredMessages(trial), trial.proxy?.cpuMs ?? 0),
   ),
   metric('proxy.bytesPerCpuSecond', 'Bytes per CPU-second', 'bytes', 'higher', (trial) =>
-    perSecond(trial.bytes.received, trial.proxy?.cpuMs ?? 0),
+    perSecond(measuredBytes(trial), trial.proxy?.cpuMs ?? 0),
   ),
 ];
 
@@ -121,10 +126,13 @@ export const METRICS = [
   ),
   metric('requests.rate', 'Requests', 'rate', 'higher', (trial) => perSecond(trial.rtt?.count, trial.window.elapsedMs)),
   metric('bandwidth', 'Throughput', 'bandwidth', 'higher', (trial) =>
-    perSecond(trial.bytes.received * 8, trial.elapsedMs),
+    perSecond(measuredBytes(trial) * 8, trial.window.elapsedMs),
   ),
   metric('errors.rate', 'Error rate', 'percent', 'lower', (trial) => ratio(failureShare(trial) ?? undefined, 0.01)),
-  metric('capacity', 'Capacity', 'rate', 'higher', (trial) => trial.capacity?.rate),
+  {
+    ...metric('capacity', 'Capacity', 'rate', 'higher', (trial) => trial.capacity?.rate),
+    step: (trial) => ((trial.capacity?.rate ?? 0) * (CAPACITY_PRECISION - 1)) / 2,
+  },
   cpuPer('proxy.cpu', 'CPU', 'percent', (trial) => (trial.proxy ? trial.proxy.elapsedMs / 100 : 0)),
   cpuPer('proxy.cpuPerMessage', 'CPU per message', 'time', measuredMessages),
   cpuPer('proxy.cpuPerRequest', 'CPU per request', 'time', (trial) => trial.rtt?.count),

@@ -32,7 +32,7 @@ function checkResult(data) {
  * @param {string} path `-` is standard input.
  */
 export function readResults(path) {
-  const text = readText(path === '-' ? '/dev/stdin' : path, MAX_RESULT_BYTES);
+  const text = readText(path, MAX_RESULT_BYTES);
   return blame(path, () => {
     const lines = text.match(RESULT_IN_LOG);
     if (!lines && !text.trimStart().startsWith('{')) throw new Error('there is no wsbattle result in it');

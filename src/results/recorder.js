@@ -42,6 +42,7 @@ export class Recorder {
     total.onlineMs = Math.max(total.onlineMs, recording.onlineMs);
     total.window.startMs = Math.max(total.window.startMs, recording.window.startMs);
     total.window.elapsedMs = Math.max(total.window.elapsedMs, recording.window.elapsedMs);
+    total.window.drainMs = Math.max(total.window.drainMs, recording.window.drainMs);
     const peak = Math.max(total.connections.peak, recording.connections.peak);
     addCounts(total.connections, recording.connections);
     total.connections.peak = peak;

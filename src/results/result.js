@@ -13,7 +13,7 @@ export const makeResult = (plan) => ({
   format: FORMAT,
   startedAt: new Date().toISOString(),
   complete: false,
-  plan: { source: null, control: null, alsoShown: [], published: [], claims: [], shard: null, ...plan },
+  plan: { source: null, control: null, bare: [], alsoShown: [], published: [], claims: [], shard: null, ...plan },
   environment: [],
   versions: { wsbattle: VERSION },
   configs: [],

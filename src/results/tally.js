@@ -16,9 +16,9 @@ export const LATENCIES = /** @type {const} */ (['handshake', 'rtt', 'plannedToRe
 export class Tally {
   elapsedMs = 0;
   onlineMs = 0;
-  window = { startMs: 0, elapsedMs: 0 };
-  connections = { attempted: 0, opened: 0, failed: 0, dropped: 0, peak: 0 };
-  messages = { sent: 0, answered: 0, lost: 0, unsolicited: 0, warmup: 0, stray: 0 };
+  window = { startMs: 0, elapsedMs: 0, drainMs: 0 };
+  connections = { attempted: 0, opened: 0, failed: 0, dropped: 0, abandoned: 0, peak: 0 };
+  messages = { sent: 0, answered: 0, lost: 0, unsolicited: 0, warmup: 0, stray: 0, unplaced: 0 };
   bytes = { sent: 0, received: 0 };
   /** @type {Record<string, number>} */
   errors = {};

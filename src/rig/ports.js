@@ -5,6 +5,7 @@ import getPort from 'get-port';
 import { nowMs } from '../base/clock.js';
 import { MeasureError, messageOf } from '../base/errors.js';
 import { hostAndPort } from '../host/addresses.js';
+import { explainEnd } from './service.js';
 
 const READY_WITHIN_MS = 15_000;
 const RETRY_MS = 20;
@@ -41,5 +42,5 @@ export async function waitUntilListening(child, name, { address, port }) {
       );
   }
   await child.ended;
-  throw new MeasureError(child.obituary(name));
+  throw new MeasureError(explainEnd(child, name));
 }

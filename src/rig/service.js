@@ -9,6 +9,13 @@ import { Sampler } from '../host/sampler.js';
  * @property {import('../results/schema.js').RequestLog | null} requestLog
  */
 
+/** @param {Child} child @param {string} name */
+export const explainEnd = (child, name) =>
+  child.obituary(
+    name,
+    child.hasQuit ? 'exited with code 0, but must stay in the foreground and not become a daemon' : undefined,
+  );
+
 /** A running proxy or backend, under watch. */
 export class Service {
   /**
@@ -31,7 +38,7 @@ export class Service {
   fault() {
     const { role, programs, sampler } = this;
     const dead = programs.find(({ child }) => child.ending !== null);
-    if (dead) return { code: `${role}-died`, message: dead.child.obituary(dead.name) };
+    if (dead) return { code: `${role}-died`, message: explainEnd(dead.child, dead.name) };
     // Somebody else's server may well start and end processes as it goes.
     const [lostPid] = [...sampler.vanished].filter((pid) => programs.length > 0 || sampler.roots.includes(pid));
     if (lostPid) {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { MeasureError } from '../base/errors.js';
+import { processesIn } from '../host/process-tree.js';
 import { makeScratchFolder } from '../host/scratch.js';
 import { freePorts, waitUntilListening } from './ports.js';
 import { launchProgram, nameOf } from './program.js';
@@ -59,6 +60,8 @@ export async function startPrograms(role, chain, duty, { backends, portCount, fi
       const { child, config } = launchProgram(program, { folder, view, files: filesFor(ownDuty), cpus: duty.cpus });
       running.push({ name: nameOf(program), child, folder });
       if (config && copy === 0) configs.push(config);
+      // A program that has quit of its own accord may have left a daemon behind.
+      teardown.add(() => child.hasQuit && processesIn(folder).map((pid) => process.kill(pid, 'SIGKILL')));
       await waitUntilListening(child, nameOf(program), endpoints[0]);
     }
   }

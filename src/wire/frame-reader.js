@@ -9,8 +9,13 @@ import { PerMessageDeflate, Receiver } from './ws.js';
  * @property {(error: Error) => void} onInvalidFrame
  */
 
-/** @param {number} payloadBytes */
-const headerBytes = (payloadBytes) => (payloadBytes < 126 ? 2 : payloadBytes < 65_536 ? 4 : 10);
+/**
+ * The fewest header bytes that a message can come with: two fragments may need fewer than one long frame. Counting
+ * too few only leaves a reader looking busy.
+ * @param {number} payloadBytes
+ */
+const headerBytes = (payloadBytes) =>
+  payloadBytes < 126 ? 2 : payloadBytes < 65_536 ? 4 : payloadBytes < 131_071 ? 6 : 10;
 
 /** A `ws` Receiver that can tell when it holds nothing, so that many connections can take turns with one. */
 export class FrameReader {
@@ -23,7 +28,6 @@ export class FrameReader {
   constructor({ isServer, maxPayload, deflate }) {
     const extensions = deflate ? { [PerMessageDeflate.extensionName]: deflate } : {};
     const maskBytes = isServer ? 4 : 0;
-    // Fragments have more headers than this counts, so they leave the reader looking busy, which is the safe side.
     const account = (/** @type {Buffer} */ payload) => {
       this.#unaccountedBytes -= headerBytes(payload.length) + maskBytes + payload.length;
       return this.listener;

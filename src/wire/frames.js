@@ -7,18 +7,35 @@ export const OPCODE = { text: 1, binary: 2, close: 8, ping: 9, pong: 10 };
 export const joined = (pieces) => (pieces.length === 1 ? pieces[0] : Buffer.concat(pieces));
 
 /**
- * A masked frame.
+ * Whole deflate blocks that refer to nothing before them, so that they can be joined and sent again.
+ * @param {Buffer} bytes
+ * @param {import('node:zlib').ZlibOptions} options
+ */
+export const compress = (bytes, options) => deflateRawSync(bytes, { ...options, finishFlush: constants.Z_SYNC_FLUSH });
+
+/**
+ * @param {number} opcode
+ * @param {Buffer} body
+ * @param {boolean} isCompressed RFC 7692 then leaves out the four bytes that end a flushed block.
+ */
+export const maskedFrame = (opcode, body, isCompressed) =>
+  joined(
+    Sender.frame(isCompressed ? body.subarray(0, -4) : body, {
+      fin: true,
+      opcode,
+      mask: true,
+      readOnly: true,
+      rsv1: isCompressed,
+    }),
+  );
+
+/**
  * @param {number} opcode
  * @param {Buffer} payload
- * @param {number} [windowBits] Compresses the payload, with no reference to earlier messages.
+ * @param {number} [windowBits] Compresses the payload.
  */
-export function clientFrame(opcode, payload, windowBits = 0) {
-  // RFC 7692 leaves out the four bytes that end a flushed block.
-  const body = windowBits
-    ? deflateRawSync(payload, { windowBits, finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, -4)
-    : payload;
-  return joined(Sender.frame(body, { fin: true, opcode, mask: true, readOnly: true, rsv1: windowBits > 0 }));
-}
+export const clientFrame = (opcode, payload, windowBits = 0) =>
+  maskedFrame(opcode, windowBits ? compress(payload, { windowBits }) : payload, windowBits > 0);
 
 /**
  * An unmasked frame, as its header and its payload.

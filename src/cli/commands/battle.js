@@ -51,7 +51,7 @@ export default async function battle(name, options) {
     (text) => !parseThreshold(text).target || unknownTargetIn(text, names) !== parseThreshold(text).target,
   );
   const plan = { ...planned, thresholds: [...kept, ...choices.thresholds] };
-  checkThresholds(plan.thresholds, { ...names, findsCapacity: plan.findsCapacity });
+  checkThresholds(plan.thresholds, { ...names, bare: plan.bare, findsCapacity: plan.findsCapacity });
   checkOutputs(options.output);
   const access = { ssh: blame('--ssh', () => splitWords(options.ssh)), remoteCommand: options.remoteCommand };
   return measure((observer) => runBattle(plan, access, observer), options);

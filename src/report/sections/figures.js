@@ -1,8 +1,8 @@
-import { isAt, isBareControl, sampleOf, valuesOf } from '../../analysis/cells.js';
+import { isAt, isBare, isLowerBound, sampleOf, valuesOf } from '../../analysis/cells.js';
 import { isMeasured, isRankable } from '../../analysis/severity.js';
 import { meanOf } from '../../analysis/statistics.js';
 import { FAILURE_METRICS } from '../../analysis/thresholds.js';
-import { groupBy, sumOf } from '../../base/numbers.js';
+import { groupBy, maxOf, sumOf } from '../../base/numbers.js';
 import { formatCount, formatQuantity } from '../../base/quantity.js';
 import { formatSetting } from '../../base/settings-text.js';
 import { metricNamed } from '../../results/metrics.js';
@@ -20,11 +20,12 @@ export const shownTrials = ({ trials }) => trials.filter(trials.some(isRankable)
 
 /** @param {Cell} cell @param {Metric} metric @param {Result} result */
 function figure(cell, metric, result) {
-  if (metric.ofProxy && (isBareControl(cell, result) || result.trials.every(({ proxy }) => !proxy))) return '–';
+  if (metric.ofProxy && (isBare(cell, result) || result.trials.every(({ proxy }) => !proxy))) return '–';
   const trials = shownTrials(cell);
-  const isLowerBound =
-    metric.name === 'capacity' && trials.some(({ capacity }) => capacity?.atLeast && capacity.rate !== null);
-  return (isLowerBound ? 'at least ' : '') + formatEstimate(valuesOf(trials, metric), metric.dimension);
+  const values = valuesOf(trials, metric);
+  const step = maxOf(trials, (trial) => metric.step?.(trial) ?? 0);
+  if (values.length > 0 && meanOf(values) < step) return `under ${formatQuantity(step, metric.dimension)}`;
+  return (isLowerBound(cell, metric) ? 'at least ' : '') + formatEstimate(values, metric.dimension);
 }
 
 /**

@@ -2,6 +2,7 @@ import { isRankable } from '../../analysis/severity.js';
 import { groupBy } from '../../base/numbers.js';
 import { formatQuantity } from '../../base/quantity.js';
 import { formatSettings } from '../../base/settings-text.js';
+import { describeTls } from '../../base/tls.js';
 
 /** @import { Result } from '../../results/schema.js' */
 
@@ -52,17 +53,7 @@ export function setUpBlock({ plan, trials, environment, versions }) {
         ),
       ),
     ],
-    [
-      'TLS',
-      plan.command === 'battle' &&
-        distinct(
-          trials.map(
-            ({ negotiated }) =>
-              negotiated.tlsVersion &&
-              [negotiated.tlsVersion, negotiated.cipher, negotiated.keyExchange].filter(Boolean).join(' '),
-          ),
-        ),
-    ],
+    ['TLS', plan.command === 'battle' && distinct(trials.map(({ negotiated }) => describeTls(negotiated)))],
     [
       'Versions',
       Object.entries(versions)
@@ -70,7 +61,11 @@ export function setUpBlock({ plan, trials, environment, versions }) {
         .join(', '),
     ],
     ['Published', plan.published.length + plan.claims.length > 0 && plan.source],
-    ['Method', isHttp && 'wrk is closed-loop: a connection waits for each response, so a slow target gets less load.'],
+    [
+      'Method',
+      isHttp &&
+        'wrk is closed-loop: a connection waits for each response, so a slow target gets less load. To its latencies it adds those of the requests that a stall held back.',
+    ],
     [
       'Repeats',
       plan.repeats > 1 &&
@@ -80,7 +75,7 @@ export function setUpBlock({ plan, trials, environment, versions }) {
       '†',
       trials.length > 1 &&
         !trials.every(isRankable) &&
-        'Has a trial that is not ranked: it could not be measured, or over 1% of it failed.',
+        'Has a trial that is not ranked: it could not be measured, or over 1% of it failed; see the findings.',
     ],
   ];
   return { lines: entries.flatMap(([label, text]) => (text ? [{ label: String(label), text: String(text) }] : [])) };

@@ -12,8 +12,12 @@ const PERCENTILES = [50, 66, 75, 80, 90, 95, 98, 99, 99.9, 100];
 /** @param {number} count */
 const bytes = (count) => formatQuantity(count, 'bytes');
 
-/** @param {Trial} trial @returns {import('../blocks.js').Line[]} */
-function facts(trial) {
+/**
+ * @param {Trial} trial
+ * @param {boolean} isHeld Otherwise the workers' peaks need not have come together.
+ * @returns {import('../blocks.js').Line[]}
+ */
+function facts(trial, isHeld) {
   const { connections, messages, workers, proxy, negotiated } = trial;
   /** @param {string} name @param {string} [suffix] */
   const figure = (name, suffix = '') => {
@@ -28,7 +32,7 @@ function facts(trial) {
     ['Time taken', formatTime(trial.elapsedMs)],
     [
       'Connected',
-      `${formatCount(connections.opened)} of ${formatCount(connections.attempted)}${figure('connections.rate')}, peak ${formatCount(connections.peak)}`,
+      `${formatCount(connections.opened)} of ${formatCount(connections.attempted)}${figure('connections.rate')}, peak ${workers.length > 1 && !isHeld ? 'up to ' : ''}${formatCount(connections.peak)}`,
     ],
     ['Disconnected', formatCount(connections.dropped)],
     ['Failed', formatCount(connections.failed)],
@@ -73,10 +77,11 @@ function latencyColumn(latency) {
 /**
  * All that Thor tells of a run, and more.
  * @param {Trial} trial
+ * @param {import('../../results/schema.js').Point['workload']} workload
  * @param {string} [title]
  * @returns {Block[]}
  */
-export function singleTrialBlocks(trial, title) {
+export function singleTrialBlocks(trial, workload, title) {
   /** @type {[string, Latency | null][]} */
   const timings = [
     ['Handshake', trial.handshake],
@@ -99,7 +104,7 @@ export function singleTrialBlocks(trial, title) {
     )
     .map((name, i) => [name, ...columns.map((column) => column[i] ?? '')]);
   return [
-    { title, lines: facts(trial) },
+    { title, lines: facts(trial, 'hold' in workload || 'duration' in workload) },
     { head: ['Times in ms', ...timings.map(([name]) => name)], rows, keyColumns: 1 },
   ];
 }

@@ -1,0 +1,17 @@
+proxy-battle:
+  image: node:24
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+      changes: [proxy/**/*]
+  variables:
+    GIT_DEPTH: "0"
+  script:
+    - apt-get update && apt-get install -y nginx
+    - npm install --global "$WSBATTLE_PACKAGE"
+    - git show "$CI_MERGE_REQUEST_DIFF_BASE_SHA:proxy/nginx.conf" > proxy/before.conf
+    - wsbattle battle proxy/proxy-change.yaml -o battle.xml -o battle.html -o battle.json
+  artifacts:
+    when: always
+    paths: [battle.html, battle.json]
+    reports:
+      junit: battle.xml
