@@ -34,6 +34,12 @@ function paginate(widths, keyColumns) {
     if (fits || page.length === keyColumns) page.push(column);
     else pages.push([...keys, column]);
   }
+  // A column that is left on its own is joined by its neighbour.
+  const [before, last] = pages.slice(-2);
+  if (last?.length === keyColumns + 1 && before.length > keyColumns + 2) {
+    const [neighbour, orphan] = [before[before.length - 1], last[keyColumns]];
+    if (sumOf([...keys, neighbour, orphan], (i) => widths[i] + GAP) <= PAGE_COLUMNS) last.splice(keyColumns, 0, ...before.splice(-1));
+  }
   return pages;
 }
 
@@ -54,7 +60,7 @@ export function renderTable({ head: rawHead, rows: rawRows, keyColumns, hasProse
       ),
     );
   const roomy = measure((title) => [title]);
-  const widths = paginate(roomy, keyColumns).length === 1 ? roomy : measure((title) => title.split(/(?<!\bper) /));
+  const widths = paginate(roomy, keyColumns).length === 1 ? roomy : measure((title) => title.split(' '));
   if (hasProse)
     widths[last] = Math.min(
       widths[last],

@@ -1,6 +1,6 @@
 import { isAt, isBare, isLowerBound, sampleOf, valuesOf } from '../../analysis/cells.js';
 import { isMeasured, isRankable } from '../../analysis/severity.js';
-import { meanOf } from '../../analysis/statistics.js';
+import { compareSamples, meanOf } from '../../analysis/statistics.js';
 import { FAILURE_METRICS } from '../../analysis/thresholds.js';
 import { groupBy, maxOf, sumOf } from '../../base/numbers.js';
 import { formatCount, formatQuantity } from '../../base/quantity.js';
@@ -101,22 +101,22 @@ function publishedRows({ point, cells }, { plan }) {
     .flatMap(({ metric: name, values }) => {
       const metric = metricNamed(name);
       /** @param {string | null} target */
-      const measured = (target) => {
-        const sample = cells.filter((cell) => cell.target === target).flatMap((cell) => sampleOf(cell, metric).values);
-        return sample.length > 0 ? meanOf(sample) : undefined;
+      const measured = (target) => cells.filter((cell) => cell.target === target).flatMap((cell) => sampleOf(cell, metric).values);
+      /** @param {number[]} sample @param {number[]} control */
+      const pair = (sample, control) => {
+        if (sample.length === 0) return [NO_SAMPLES, '–'];
+        const ratio = control.length > 0 && compareSamples({ values: sample, step: 0 }, { values: control, step: 0 }, 0).ratio;
+        return [formatQuantity(meanOf(sample), metric.dimension), ratio ? formatRatio(ratio) : '–'];
       };
-      /** @param {number | undefined} value @param {number | undefined} control */
-      const pair = (value, control) => [
-        value === undefined ? NO_SAMPLES : formatQuantity(value, metric.dimension),
-        value !== undefined && control ? formatRatio(value / control) : '–',
-      ];
+      /** @param {string | null} target */
+      const published = (target) => (target !== null && Object.hasOwn(values, target) ? [values[target]] : []);
       return cells
-        .filter(({ target }) => Object.hasOwn(values, target))
+        .filter(({ target }) => published(target).length > 0)
         .map((cell) => ({
           cell,
           texts: [
             metric.label,
-            ...pair(values[cell.target], values[plan.control ?? '']),
+            ...pair(published(cell.target), published(plan.control)),
             ...pair(measured(cell.target), measured(plan.control)),
           ],
         }));
