@@ -70,7 +70,8 @@ const SCALES = {
 export function formatQuantity(value, dimension, margin) {
   const scales = SCALES[dimension];
   const [worth, unit] = scales.find(([least]) => Math.abs(value) >= least) ?? scales[scales.length - 1];
-  const spread = margin === undefined ? '' : ` ±${significant(Number((margin / worth).toPrecision(2)))}`;
+  const spread =
+    margin === undefined ? '' : ` ±${significant(Math.max(0.01, Number((margin / worth).toPrecision(2))))}`;
   return significant(value / worth) + spread + unit;
 }
 

@@ -7,7 +7,7 @@ const STAMP_AT = 4;
 const STAMP_END = 8;
 const BLANK_STAMP = 0x30303030;
 const STORED_BLOCK_HEADER_BYTES = 5;
-const CACHE_FRIENDLY_BYTES = 2 ** 17;
+const UNSTAMPED_ENTRIES = 256;
 const MOST_RING_BYTES = 2 ** 26;
 
 /** Four printable characters for a 24-bit number. @param {number} bits */
@@ -23,12 +23,12 @@ function putWord(bytes, at, word) {
 }
 
 /**
- * How many frames to build: whole batches, and few enough to stay in the CPU's cache.
+ * How many frames to build: two batches, or more where payloads are too short for a stamp to tell laps apart.
  * @param {number} payloadBytes
  * @param {number} pipeline
  */
 export function ringSize(payloadBytes, pipeline) {
-  const wanted = pipeline * Math.ceil(Math.min(CACHE_FRIENDLY_BYTES / payloadBytes, 256) / pipeline);
+  const wanted = pipeline * Math.max(2, payloadBytes < STAMP_END ? Math.ceil(UNSTAMPED_ENTRIES / pipeline) : 0);
   return Math.min(wanted, Math.max(1, Math.floor(MOST_RING_BYTES / payloadBytes)));
 }
 
@@ -56,7 +56,8 @@ export class FrameRing {
   #stampOffsets = [];
   /** @type {number[]} The mask at that place. */
   #stampMasks = [];
-  #frames;
+  /** @type {Buffer[]} Views of the next, made as they are needed. */
+  #singleFrames = [];
   #allFrames;
   #frameOffsets = [0];
   #echoes;
@@ -77,11 +78,11 @@ export class FrameRing {
       : isNumbered
         ? Math.min(this.size, 64 ** payloadBytes)
         : 1;
-    this.#frames = payloads.map((payload) =>
+    const frames = payloads.map((payload) =>
       this.isStamped ? this.#stampableFrame(opcode, payload, windowBits) : clientFrame(opcode, payload, windowBits),
     );
-    this.#allFrames = Buffer.concat(this.#frames);
-    for (const [i, { length }] of this.#frames.entries()) this.#frameOffsets.push(this.#frameOffsets[i] + length);
+    this.#allFrames = Buffer.concat(frames);
+    for (const [i, { length }] of frames.entries()) this.#frameOffsets.push(this.#frameOffsets[i] + length);
     this.#echoes = Buffer.concat(payloads.flatMap((payload) => serverFramePieces(opcode, payload)));
     this.echoBytes = this.#echoes.length / this.size;
     this.#payloads = payloads.map((_, i) =>
@@ -111,25 +112,38 @@ export class FrameRing {
   }
 
   /**
-   * The frames of some messages. A single frame is the ring's own: see `giveAway`.
+   * The frames of some messages, valid until the next call unless they are given away.
    * @param {number} owner @param {number} number The first message.
    * @param {number} count No more than reach the end of the ring.
    */
   frames(owner, number, count) {
     const first = number % this.size;
     const offsets = this.#frameOffsets;
-    const shared = count === 1 ? this.#frames[first] : this.#allFrames.subarray(offsets[first], offsets[first + count]);
-    if (!this.isStamped) return shared;
-    const bytes = count === 1 ? shared : Buffer.from(shared);
-    const stamp = this.#stampOf(owner, number);
-    for (let i = first; i < first + count; i++)
-      putWord(bytes, offsets[i] - offsets[first] + this.#stampOffsets[i], stamp ^ this.#stampMasks[i]);
-    return bytes;
+    const bytes = this.#allFrames;
+    if (this.isStamped) {
+      const stamp = this.#stampOf(owner, number);
+      for (let i = first; i < first + count; i++)
+        putWord(bytes, offsets[i] + this.#stampOffsets[i], stamp ^ this.#stampMasks[i]);
+    }
+    if (this.#copies(count)) return Buffer.from(bytes.subarray(offsets[first], offsets[first + count]));
+    if (count > 1) return bytes.subarray(offsets[first], offsets[first + count]);
+    this.#singleFrames[first] ??= bytes.subarray(offsets[first], offsets[first + 1]);
+    return this.#singleFrames[first];
   }
 
-  /** Leaves a single frame to a socket that has not written it yet, so that the next stamp does not change it. @param {number} number */
-  giveAway(number) {
-    if (this.isStamped) this.#frames[number % this.size] = Buffer.from(this.#frames[number % this.size]);
+  /** A small part of the ring is cheaper to copy every time than the whole is to give away. @param {number} count */
+  #copies(count) {
+    return this.isStamped && 4 * count < this.size;
+  }
+
+  /**
+   * Leaves the last frames to a socket that has not written them yet, so that the next stamp does not change them.
+   * @param {number} count
+   */
+  giveAway(count) {
+    if (!this.isStamped || this.#copies(count)) return;
+    this.#allFrames = Buffer.from(this.#allFrames);
+    this.#singleFrames = [];
   }
 
   /** Valid until the next call. @param {number} owner @param {number} number */

@@ -37,7 +37,7 @@ export class RingOutbox {
       const count = Math.min(this.accepted - number, ring.size - (number % ring.size));
       this.written += count;
       link.write(ring.frames(owner, number, count));
-      if (count === 1 && link.socket.writableLength > 0) ring.giveAway(number);
+      if (link.socket.writableLength > 0) ring.giveAway(count);
     }
     if (corks) link.socket.uncork();
   }

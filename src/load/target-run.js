@@ -66,6 +66,14 @@ export class TargetRun {
     this.pacer = isPaced(plan) ? new Pacer(this) : null;
     this.opener = new Opener(plan, part, socketsPerUrl, (own) => this.#start(own));
     this.ownAmount = this.opener.amount;
+    this.#rehearse();
+  }
+
+  /** V8 takes fields for constants and small integers until they change, and would recompile the hot path in mid-run. */
+  #rehearse() {
+    this.tally.rtt.recordMs(0.1, 1);
+    this.tally.rtt.recordMs(10_000, 1000);
+    this.takeRecording(0, 0);
   }
 
   /** @param {number} own */
@@ -182,21 +190,29 @@ export class TargetRun {
     this.#checkEnded();
   }
 
-  /** Hands over what has been counted since the last call. */
-  takeTally() {
-    const { tally } = this;
-    const since = (/** @type {number} */ fromMs, /** @type {number} */ toMs) => thousandths(Math.max(0, toMs - fromMs));
-    tally.elapsedMs = since(this.#originMs, this.#endedAtMs || nowMs());
-    tally.onlineMs = since(this.#originMs, this.#onlineAtMs);
-    const isTimed = this.plan.durationMs !== null && this.isSending;
-    const windowEndMs = isTimed ? Math.min(this.sendUntilMs, this.#endedAtMs || nowMs()) : this.lastMessageAtMs;
-    tally.window = {
-      startMs: since(this.#originMs, this.measureFromMs),
-      elapsedMs: since(this.measureFromMs, windowEndMs),
-      drainMs: since(windowEndMs, this.lastMessageAtMs),
-    };
+  /**
+   * Hands over what has been counted since the last call.
+   * @param {number} second
+   * @param {number} cpuMs
+   * @returns {import('../results/tally.js').PackedRecording}
+   */
+  takeRecording(second, cpuMs) {
+    const counted = this.tally.pack(second, cpuMs);
     this.tally = new Tally();
     this.tally.connections.peak = this.openCount;
-    return tally;
+    const since = (/** @type {number} */ fromMs, /** @type {number} */ toMs) => thousandths(Math.max(0, toMs - fromMs));
+    const endMs = this.#endedAtMs || nowMs();
+    const isTimed = this.plan.durationMs !== null && this.isSending;
+    const windowEndMs = isTimed ? Math.min(this.sendUntilMs, endMs) : this.lastMessageAtMs;
+    return {
+      ...counted,
+      elapsedMs: since(this.#originMs, endMs),
+      onlineMs: since(this.#originMs, this.#onlineAtMs),
+      window: {
+        startMs: since(this.#originMs, this.measureFromMs),
+        elapsedMs: since(this.measureFromMs, windowEndMs),
+        drainMs: since(windowEndMs, this.lastMessageAtMs),
+      },
+    };
   }
 }

@@ -145,7 +145,7 @@ export class WorkerLoad {
   #endSecond() {
     const cpuMs = ownCpuMs();
     for (const run of this.runs) {
-      const recording = run.takeTally().pack(this.#second, cpuMs - this.#cpuMsAtSecond);
+      const recording = run.takeRecording(this.#second, cpuMs - this.#cpuMsAtSecond);
       this.#recordings.push({ urlIndex: run.urlIndex, recording });
     }
     this.#cpuMsAtSecond = cpuMs;

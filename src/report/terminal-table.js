@@ -38,7 +38,8 @@ function paginate(widths, keyColumns) {
   const [before, last] = pages.slice(-2);
   if (last?.length === keyColumns + 1 && before.length > keyColumns + 2) {
     const [neighbour, orphan] = [before[before.length - 1], last[keyColumns]];
-    if (sumOf([...keys, neighbour, orphan], (i) => widths[i] + GAP) <= PAGE_COLUMNS) last.splice(keyColumns, 0, ...before.splice(-1));
+    if (sumOf([...keys, neighbour, orphan], (i) => widths[i] + GAP) <= PAGE_COLUMNS)
+      last.splice(keyColumns, 0, ...before.splice(-1));
   }
   return pages;
 }

@@ -101,11 +101,13 @@ function publishedRows({ point, cells }, { plan }) {
     .flatMap(({ metric: name, values }) => {
       const metric = metricNamed(name);
       /** @param {string | null} target */
-      const measured = (target) => cells.filter((cell) => cell.target === target).flatMap((cell) => sampleOf(cell, metric).values);
+      const measured = (target) =>
+        cells.filter((cell) => cell.target === target).flatMap((cell) => sampleOf(cell, metric).values);
       /** @param {number[]} sample @param {number[]} control */
       const pair = (sample, control) => {
         if (sample.length === 0) return [NO_SAMPLES, '–'];
-        const ratio = control.length > 0 && compareSamples({ values: sample, step: 0 }, { values: control, step: 0 }, 0).ratio;
+        const ratio =
+          control.length > 0 && compareSamples({ values: sample, step: 0 }, { values: control, step: 0 }, 0).ratio;
         return [formatQuantity(meanOf(sample), metric.dimension), ratio ? formatRatio(ratio) : '–'];
       };
       /** @param {string | null} target */
