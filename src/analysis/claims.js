@@ -1,6 +1,6 @@
 import { formatQuantity } from '../base/quantity.js';
 import { formatSettings } from '../base/settings-text.js';
-import { metricNamed } from '../results/metrics.js';
+import { dependsOnPace, metricNamed } from '../results/metrics.js';
 import { isAt, isBare, nameCell, sampleOf } from './cells.js';
 import { isRigBound } from './severity.js';
 import { compareSamples, estimate } from './statistics.js';
@@ -58,7 +58,7 @@ function judgeCell(check, cell, cells) {
   const evidence = `${subject} is ${number(ratio)}×${interval ? ` (${number(interval.low)} to ${number(interval.high)})` : ''} that ${whose}${oneRepeat}`;
   const ruling = rule(interval, check);
   // A rig that sets the pace makes proxies look alike: it can hide a difference, but not make one up.
-  const mayHide = !metric.ofProxy && [cell, other].some(({ trials }) => trials.some(isRigBound));
+  const mayHide = dependsOnPace(metric) && [cell, other].some(({ trials }) => trials.some(isRigBound));
   const admitsLevel = rule({ low: 1, high: 1 }, check) === 'holds';
   if (mayHide && ruling === (admitsLevel ? 'holds' : 'does not hold'))
     return { ruling: 'inconclusive', evidence: `${evidence}, but the rig set the pace` };

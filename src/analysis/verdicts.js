@@ -1,6 +1,6 @@
 import { sumOf } from '../base/numbers.js';
 import { formatQuantity, formatShare } from '../base/quantity.js';
-import { metricNamed } from '../results/metrics.js';
+import { dependsOnPace, metricNamed } from '../results/metrics.js';
 import { isBare, isLowerBound, sampleOf } from './cells.js';
 import { hasTargetFailed, isRigBound } from './severity.js';
 import { compareSamples, meanOf, riskForEach } from './statistics.js';
@@ -94,7 +94,7 @@ function judgeMetric({ cells }, metric, result, risk) {
   const beaten = names.filter((name, i) => againstBest.get(name)?.isReal && !isLowerBound(ranked[i].cell, metric));
   const sentences = [
     `${metric.label}: ${describeRanking(names, beaten, againstBest, metric)}`,
-    !metric.ofProxy &&
+    dependsOnPace(metric) &&
       ranked.some(({ cell }) => cell.trials.some(isRigBound)) &&
       'The generator or backend shaped this figure.',
     failing.length > 0 && `Not ranked, for failing: ${listed(failing.map(({ target }) => target))}.`,

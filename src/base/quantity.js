@@ -70,8 +70,9 @@ const SCALES = {
 export function formatQuantity(value, dimension, margin) {
   const scales = SCALES[dimension];
   const [worth, unit] = scales.find(([least]) => Math.abs(value) >= least) ?? scales[scales.length - 1];
-  const spread =
-    margin === undefined ? '' : ` ±${significant(Math.max(0.01, Number((margin / worth).toPrecision(2))))}`;
+  // The value has three digits, so a narrower margin would claim more than it shows.
+  const shownMargin = Math.max(margin ?? 0, Math.abs(value) / 1000) / worth;
+  const spread = margin ? ` ±${significant(Number(shownMargin.toPrecision(2)))}` : '';
   return significant(value / worth) + spread + unit;
 }
 

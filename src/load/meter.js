@@ -22,10 +22,12 @@ export class Meter {
   #saturatedMs = 0;
   #saturatedOpeningMs = 0;
   #longestStallMs = 0;
+  #isWatching = true;
   #timer = setInterval(() => this.#slice(), SLICE_MS);
 
   #slice() {
     const now = read();
+    if (!this.#isWatching) return now;
     const sliceMs = now.atMs - this.#last.atMs;
     if (now.busyMs - this.#last.busyMs > SATURATED_SHARE * sliceMs) this.#saturatedMs += sliceMs;
     this.#longestStallMs = Math.max(this.#longestStallMs, sliceMs - SLICE_MS);
@@ -44,9 +46,16 @@ export class Meter {
     this.#saturatedMs = 0;
   }
 
-  endWindow() {
+  /** Nothing is timed any more, so being busy, as with closing every connection at once, spoils nothing. */
+  stopWatching() {
     clearInterval(this.#timer);
-    this.#windowTo ??= this.#slice();
+    this.#slice();
+    this.#isWatching = false;
+  }
+
+  endWindow() {
+    this.stopWatching();
+    this.#windowTo ??= read();
     return this.#windowTo;
   }
 

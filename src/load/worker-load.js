@@ -77,7 +77,8 @@ export class WorkerLoad {
       await sleepUntil(startMs + warmupMs + durationMs, this.ended);
     }
     await Promise.all(this.runs.map(({ finished }) => finished.reached));
-    if (durationMs !== null) this.#meter?.endWindow();
+    if (durationMs === null) this.#meter?.stopWatching();
+    else this.#meter?.endWindow();
   }
 
   /** @param {number} atEpochMs */

@@ -21,7 +21,7 @@ export const NO_SAMPLES = 'no samples';
 export function formatEstimate(values, dimension) {
   if (values.length === 0) return NO_SAMPLES;
   const { mean, margin } = estimate(values);
-  return formatQuantity(mean, dimension, margin || undefined);
+  return formatQuantity(mean, dimension, margin);
 }
 
 /** @param {number} ratio */

@@ -88,7 +88,9 @@ export function describeResult(result) {
     title: plan.title,
     outcome: { text: summary, tone: STATUS_TONES[status] },
     conclusions: conclusions.filter(hasContent),
-    tables: [...figures, errorsTable(fields.flatMap(({ cells }) => cells))].filter(hasContent),
+    tables: [...figures, errorsTable(fields.flatMap(({ cells }) => cells))]
+      .filter(hasContent)
+      .map((block, i) => (i === 0 ? { ...block, title: block.title || 'Results' } : block)),
     setUp: [setUpBlock(result)],
   };
 }

@@ -153,3 +153,6 @@ export function metricNamed(name) {
   if (!found) throw new Error(`there is no metric "${name}"${didYouMean(name, [...BY_NAME.keys()])}`);
   return found;
 }
+
+/** Whether a slow generator or backend changes a figure. @param {Metric} metric */
+export const dependsOnPace = ({ ofProxy, dimension }) => !ofProxy && ['time', 'rate', 'bandwidth'].includes(dimension);
