@@ -9,6 +9,9 @@ import { processState, processTree, proportionalMemoryBytes, reapedCpuMs } from 
 /** @typedef {{ atMs: number, cpuMsByPid: Map<number, number> }} Reading CPU time so far, of every process ever seen. */
 
 const INTERVAL_MS = 250;
+/** Only a short trial needs that many samples; after ten seconds, one a second will do. */
+const DENSE_TICKS = 40;
+const SPARSE_EVERY = 4;
 /** Reading PSS walks the page tables. Waiting this many times its cost holds it to a small part of a core. */
 const MEMORY_REST_FACTOR = 200;
 /** In place of a pid, for processes that have ended. */
@@ -70,7 +73,10 @@ export class Sampler {
     this.#seriesFrom = this.#windowFrom = await this.#read(true);
     this.#startedAtMs = this.#windowFrom.atMs;
     this.#idleMemoryBytes = this.#peakMemoryBytes = this.#memoryBytes;
-    this.#timer = setInterval(() => this.#sample(), INTERVAL_MS);
+    let tickCount = 0;
+    this.#timer = setInterval(() => {
+      if (++tickCount <= DENSE_TICKS || tickCount % SPARSE_EVERY === 0) this.#sample();
+    }, INTERVAL_MS);
   }
 
   /** Leaves the CPU used so far out of the total. */

@@ -5,10 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pidusage from 'pidusage';
-import { sumOf } from '../../src/base/numbers.js';
+import { maxOf, sumOf } from '../../src/base/numbers.js';
 import { Sampler } from '../../src/host/sampler.js';
 import { ECHO, median, onClientCpu, rounded, startServer, timed, trialOf, WSBATTLE } from './tools.js';
 
+const bytesOf = ({ memoryBytes }) => memoryBytes;
 const coresOf = ({ workers }) => sumOf(workers, ({ cpuMs, elapsedMs }) => cpuMs / elapsedMs);
 const start = ([program, ...args]) => spawn(program, args.map(String), { stdio: 'ignore' });
 
@@ -23,13 +24,13 @@ async function memorySeries(flags) {
   const sampler = new Sampler([child.pid]);
   await sampler.start();
   await once(child, 'exit');
-  return (await sampler.finish()).series.map(({ memoryBytes }) => memoryBytes);
+  return (await sampler.finish()).series;
 }
 
 export const memory = () =>
   withEcho(async (url) => {
     const held = async (amount) =>
-      Math.max(...(await memorySeries(['-W', 1, '-A', amount, '-C', 100, '--hold', '1500ms', url])));
+      maxOf(await memorySeries(['-W', 1, '-A', amount, '-C', 100, '--hold', '1500ms', url]), bytesOf);
     const [few, many] = [await held(1000), await held(19_000)];
     return { 'kB for each held connection, from 1,000 to 19,000': rounded((many - few) / 18_000 / 1000) };
   });
@@ -41,7 +42,7 @@ export const soak = () =>
     return Object.fromEntries(
       [1, 3, 5, 7, 9].map((minute) => [
         `MB in minute ${minute + 1}`,
-        rounded(median(series.slice(minute * 240, (minute + 1) * 240)) / 1e6),
+        rounded(median(series.filter(({ atMs }) => Math.floor(atMs / 60_000) === minute).map(bytesOf)) / 1e6),
       ]),
     );
   });
