@@ -12,7 +12,7 @@ import { renderTerminal } from '../src/report/terminal.js';
 import { fakeBattle } from './support/results.js';
 import { SCHEMAS } from './support/schemas.js';
 import { wsServer } from './support/servers.js';
-import { folderWith, refused, wsbattle } from './support/wsbattle.js';
+import { folderWith, ROOT, refused, wsbattle } from './support/wsbattle.js';
 
 const EXTENSIONS = Object.keys(FORMATS);
 const outputs = (name) => EXTENSIONS.flatMap((extension) => ['-o', `${name}.${extension}`]);
@@ -160,4 +160,11 @@ test('compare exits 1 for a regression only', async (t) => {
   assert.match(readFileSync(join(cwd, 'c.md'), 'utf8'), /Regression/);
   assert.equal((await wsbattle('compare base.json new.json --tolerance 50%', { cwd })).code, 0);
   assert.equal((await wsbattle('compare new.json base.json', { cwd })).code, 0);
+});
+
+test('a result in format 1 opens whole', async () => {
+  const path = join(ROOT, 'test/fixtures/format-1.json');
+  const { code, result } = await wsbattle('report --json', [path]);
+  assert.deepEqual([code, result], [0, JSON.parse(readFileSync(path, 'utf8'))]);
+  assert.match((await wsbattle('report', [path])).stdout, /^nginx +20 /m);
 });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
-import { parseThreshold } from '../src/analysis/threshold-grammar.js';
+import { checkThresholds } from '../src/analysis/threshold-grammar.js';
 import { planBattle } from '../src/plan/battle-plan.js';
 import { builtInScenarios } from '../src/plan/built-ins.js';
 import { readScenario } from '../src/plan/scenario.js';
@@ -13,7 +13,7 @@ import { SCHEMAS } from './support/schemas.js';
 import { folderWith, ROOT, refused, wsbattle } from './support/wsbattle.js';
 
 const plan = (name, flags = {}, choices = {}) =>
-  planBattle(readScenario(name, { metricNamed, parseThreshold }), { flags, hosts: [], ...choices });
+  planBattle(readScenario(name, { metricNamed, checkThresholds }), { flags, hosts: [], ...choices });
 const labels = (...args) => plan(...args).points.map(({ described }) => described.label);
 
 test('the published schemas are those that wsbattle checks with', () => {
@@ -59,7 +59,7 @@ const MISTAKES = [
   ['rate: 5\ninterval: 1s', /:2: rate and interval exclude each other/],
   ['metrics: [rtt.p98]', /:1: metrics: there is no metric/],
   ['threshold:\n  - rtt.p99 under 5ms', /:2: threshold: .*reads like/],
-  ['threshold: ngnix:rtt.p99<5ms', /no target "ngnix"; did you mean "nginx"/],
+  ['threshold: ngnix:rtt.p99<5ms', /:1: .*no target "ngnix"; did you mean "nginx"/],
   ['amount: 5\namount: 6', /:2: .*unique/],
   ['# nothing', /is empty/],
   ['buffer: [1,024]', /"024" is not valid/],

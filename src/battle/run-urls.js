@@ -6,7 +6,7 @@ import { describeMachine } from '../host/machine.js';
 import { conduct } from '../load/conduct.js';
 import { startWorkers } from '../load/start-workers.js';
 import { shareOf, WHOLE } from '../plan/split.js';
-import { hdr } from '../results/distribution.js';
+import { Distribution } from '../results/distribution.js';
 import { makeResult } from '../results/result.js';
 import { makeTrial } from '../results/trial.js';
 import { findCapacity } from './capacity.js';
@@ -38,8 +38,8 @@ async function measure(plan, load, repeat, observer) {
   try {
     const service = plan.pid === null ? null : await watchProcess(plan.pid, teardown);
     const starting = startWorkers(load, shard ?? WHOLE, teardown);
-    // Loaded while the workers start, and not while they measure.
-    setImmediate(hdr);
+    // This loads the histogram library while the workers start, and not while they measure.
+    setImmediate(() => new Distribution());
     const crew = await starting;
     const lateMs = startAtEpochMs === null ? 0 : epochMs() - startAtEpochMs;
     const sampler = service?.sampler;

@@ -37,7 +37,7 @@ function evenlyDividing(cap, wanted, least) {
  * @param {number} cpuCount
  * @param {number} socketsPerUrl What one worker can hold.
  */
-export function countWorkers(plan, part, cpuCount, socketsPerUrl) {
+function countWorkers(plan, part, cpuCount, socketsPerUrl) {
   const peak = expectedPeak(plan);
   const connections = shareOf(peak.connections, part);
   const needed = Math.ceil(connections / socketsPerUrl);

@@ -15,7 +15,7 @@ function parseShard(typed) {
 }
 
 /** @param {string} typed */
-export function parseStartTime(typed) {
+function parseStartTime(typed) {
   const atEpochMs = ZONED_TIME.test(typed) ? Date.parse(typed.replace(',', '.')) : Number.NaN;
   if (Number.isNaN(atEpochMs))
     throw new UsageError(`--start-at "${typed}" must be a time with its zone, such as 2030-01-31T12:00:00Z`);
@@ -26,7 +26,7 @@ export function parseStartTime(typed) {
  * @param {import('./load-plan.js').LoadPlan} load
  * @param {number} shardCount
  */
-export function checkShardCount(load, shardCount) {
+function checkShardCount(load, shardCount) {
   if (mostParts(load) < shardCount)
     throw new UsageError(`-A, -C and --max-open are totals, so each must be at least the ${shardCount} shards`);
 }

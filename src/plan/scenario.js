@@ -6,7 +6,7 @@ import { SCENARIOS_FOLDER } from '../base/package.js';
 import { parseQuantity } from '../base/quantity.js';
 import { builtInScenarios } from './built-ins.js';
 import { BATTLE_FLAGS, PORT_FLAG, REPEAT_FLAG } from './load-flags.js';
-import { planProxy } from './proxy-spec.js';
+import { isDirect, planProxy } from './proxy-spec.js';
 import { scenarioSchema } from './scenario-schema.js';
 import { findRivals, override, parseSetting } from './settings.js';
 import { YamlFile } from './yaml-file.js';
@@ -18,7 +18,7 @@ import { YamlFile } from './yaml-file.js';
 /**
  * @typedef {object} Vocabulary What a scenario can name that is defined beyond the plan. Each throws on a mistake.
  * @property {(name: string) => { dimension: Parameters<typeof parseQuantity>[1] }} metricNamed
- * @property {(threshold: string) => unknown} parseThreshold
+ * @property {(texts: string[], names: { targets: string[], control: string | null }) => void} checkThresholds
  */
 
 const DEFAULT_PROXIES = ['control', 'http-proxy', 'nginx', 'haproxy'];
@@ -151,6 +151,12 @@ export function readScenario(nameOrPath, vocabulary) {
   const file = new YamlFile(isBuiltIn ? join(SCENARIOS_FOLDER, `${nameOrPath}.yaml`) : nameOrPath, scenarioSchema);
   const { data } = file;
   const proxies = readProxies(file);
+  const targets = proxies.map(({ name }) => name);
+  const study = readStudy(file, vocabulary, targets);
+  const names = { targets, control: study.control ?? proxies.find(isDirect)?.name ?? null };
+  const thresholds = [data.threshold ?? []].flat().map(String);
+  for (const [i, text] of thresholds.entries())
+    file.at(['threshold', i], () => vocabulary.checkThresholds([text], names));
   /** @param {'repeat' | 'backend-port'} key @param {import('./load-flags.js').Flag} flag */
   const readNumber = (key, flag) =>
     data[key] === undefined ? null : Number(file.at([key], () => parseSetting(flag, String(data[key]), '')));
@@ -163,20 +169,13 @@ export function readScenario(nameOrPath, vocabulary) {
     proxies,
     repeats: readNumber('repeat', REPEAT_FLAG) ?? 1,
     backendPort: readNumber('backend-port', PORT_FLAG),
-    thresholds: [data.threshold ?? []]
-      .flat()
-      .map(String)
-      .filter((text, i) => file.at(['threshold', i], () => vocabulary.parseThreshold(text))),
+    thresholds,
     findsCapacity: data['find-capacity'] ?? false,
     hosts: Object.entries(data.on ?? {}).flatMap(([role, hosts]) => [hosts].flat().map((host) => `${role}=${host}`)),
     staysWithinCpus: data['within-cpus'] ?? false,
     alsoShown: readMetrics(file, vocabulary, ['also-show'], data['also-show']) ?? [],
     sweeps: readSweeps(file, vocabulary),
-    ...readStudy(
-      file,
-      vocabulary,
-      proxies.map(({ name }) => name),
-    ),
+    ...study,
   };
 }
 

@@ -3,17 +3,8 @@ import { requirePackage } from '../base/require.js';
 
 /** @import { Latency, PackedLatency, Spread } from './schema.js' */
 
-/** @type {typeof import('hdr-histogram-js') | undefined} */
-let library;
-
-/** @returns {typeof import('hdr-histogram-js')} */
-export function hdr() {
-  library ??= requirePackage('hdr-histogram-js');
-  return /** @type {typeof import('hdr-histogram-js')} */ (library);
-}
-
-/** @param {string} encoded */
-export const decodeHistogram = (encoded) => hdr().decodeFromCompressedBase64(encoded, 64);
+/** @returns {typeof import('hdr-histogram-js')} Loaded at first use, so that workers are started before it. */
+const hdr = () => requirePackage('hdr-histogram-js');
 
 /** An HDR histogram of whole numbers, with the exact minimum, maximum and sum that it does not keep itself. */
 export class Distribution {
@@ -37,13 +28,11 @@ export class Distribution {
     this.record(timeMs > 0 ? Math.round(timeMs * 1000) : 0, count);
   }
 
-  /**
-   * @param {PackedLatency | null} packed
-   * @param {import('hdr-histogram-js').Histogram} [decoded] Saves decoding it a second time.
-   */
-  add(packed, decoded) {
+  /** @param {PackedLatency | null} packed */
+  add(packed) {
     if (!packed) return this;
-    this.histogram.add(decoded ?? decodeHistogram(packed.hdr));
+    // Narrower buckets would wrap large counts.
+    this.histogram.add(hdr().decodeFromCompressedBase64(packed.hdr, 64));
     this.count += packed.count;
     this.sum += packed.meanMs * 1000 * packed.count;
     this.min = Math.min(this.min, Math.round(packed.minMs * 1000));

@@ -12,7 +12,7 @@ import { EXIT } from '../exit-codes.js';
 import { commonChoices, measure } from '../measure.js';
 import { checkOutputs, printDocument } from '../outputs.js';
 
-const VOCABULARY = { metricNamed, parseThreshold };
+const VOCABULARY = { metricNamed, checkThresholds };
 
 async function list() {
   const lines = builtInScenarios().map((name) => ({
@@ -40,13 +40,8 @@ export default async function battle(name, options) {
     sweeps: options.sweep && listOfNames(options.sweep),
     hosts: options.on ?? [],
   });
-  const namesOf = (/** @type {{ proxies: { name: string }[] }} */ { proxies }) => proxies.map((proxy) => proxy.name);
-  checkThresholds(scenario.thresholds, {
-    targets: [...namesOf(scenario), ...namesOf(planned)],
-    control: scenario.control,
-  });
   // A scenario's threshold on a proxy that --proxies leaves out goes with it.
-  const names = { targets: namesOf(planned), control: planned.control };
+  const names = { targets: planned.proxies.map((proxy) => proxy.name), control: planned.control };
   const kept = scenario.thresholds.filter(
     (text) => !parseThreshold(text).target || unknownTargetIn(text, names) !== parseThreshold(text).target,
   );
