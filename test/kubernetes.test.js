@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import hdr from 'hdr-histogram-js';
+import { decodeFromCompressedBase64 } from 'hdr-histogram-js';
 import { parseAllDocuments } from 'yaml';
 import { CLUSTER_PROGRAMS, controlPlane, runPod } from './support/cluster.js';
 import { needsNamespaces } from './support/namespaces.js';
@@ -139,7 +139,7 @@ test(
     const pooledMs = runs
       .flatMap((run) => {
         const { count, hdr } = run.trial.rtt;
-        const histogram = hdr.decodeFromCompressedBase64(hdr);
+        const histogram = decodeFromCompressedBase64(hdr);
         return Array.from(
           { length: count },
           (_, i) => histogram.getValueAtPercentile((100 * (i + 0.5)) / count) / 1000,
