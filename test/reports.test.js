@@ -93,7 +93,7 @@ test('markup, formulas and terminal escapes stay text in every format', async ()
   assert.equal(JSON.parse(texts.json).trials[0].target, name);
   assert.equal(parseCsv(texts.csv)[1][0], `'${shown}`);
   assert.equal(elements(texts.xml, 'testsuite').length, 1);
-  assert.ok(texts.xml.includes('classname="=SUM(A1)&lt;img src=x&gt;|*b* &amp;amp; \\u001b'));
+  assert.ok(texts.xml.includes('classname="=SUM(A1)&lt;img src=x>|*b* &amp;amp; \\u001b'));
   assert.ok(!texts.html.includes('<img') && !texts.md.includes('<img'));
   assert.ok(texts.md.includes('&lt;img src=x&gt;\\|\\*b\\* &amp;amp;'));
   assert.ok(

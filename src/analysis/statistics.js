@@ -1,5 +1,5 @@
 import { sumOf } from '../base/numbers.js';
-import { requirePackage } from '../base/require.js';
+import { criticalT, twoSidedTail } from './t-distribution.js';
 
 /** @typedef {{ low: number, high: number }} Interval */
 
@@ -22,6 +22,12 @@ export const meanOf = (values) => sumOf(values, Number) / values.length;
 /** @param {number[]} values */
 const isConstant = (values) => values.every((value) => value === values[0]);
 
+/** @param {number[]} values */
+function varianceOfMean(values) {
+  const mean = meanOf(values);
+  return sumOf(values, (value) => (value - mean) ** 2) / (values.length - 1) / values.length;
+}
+
 /** Bonferroni's share of the risk for each of several comparisons. @param {number} comparisonCount */
 export const riskForEach = (comparisonCount) => FAMILY_RISK / Math.max(1, comparisonCount);
 
@@ -32,7 +38,10 @@ export const riskForEach = (comparisonCount) => FAMILY_RISK / Math.max(1, compar
 export function estimate(values) {
   const mean = meanOf(values);
   if (values.length < 2) return { mean, margin: undefined };
-  return { mean, margin: isConstant(values) ? 0 : Number(requirePackage('@stdlib/stats-ttest')(values).ci[1] - mean) };
+  return {
+    mean,
+    margin: isConstant(values) ? 0 : criticalT(0.05, values.length - 1) * Math.sqrt(varianceOfMean(values)),
+  };
 }
 
 /**
@@ -41,9 +50,13 @@ export function estimate(values) {
  * @returns {{ pValue: number, ci: [number, number] }}
  */
 function welch(values, reference) {
-  if (!isConstant(values) || !isConstant(reference)) return requirePackage('@stdlib/stats-ttest2')(values, reference);
-  const gap = values[0] - reference[0];
-  return { pValue: gap === 0 ? 1 : 0, ci: [gap, gap] };
+  const gap = meanOf(values) - meanOf(reference);
+  if (isConstant(values) && isConstant(reference)) return { pValue: gap === 0 ? 1 : 0, ci: [gap, gap] };
+  const [ours, theirs] = [values, reference].map(varianceOfMean);
+  const df = (ours + theirs) ** 2 / (ours ** 2 / (values.length - 1) + theirs ** 2 / (reference.length - 1));
+  const error = Math.sqrt(ours + theirs);
+  const margin = criticalT(0.05, df) * error;
+  return { pValue: twoSidedTail(gap / error, df), ci: [gap - margin, gap + margin] };
 }
 
 /**

@@ -1,4 +1,4 @@
-import { create } from 'xmlbuilder2';
+import xml from 'xmlbuilder';
 import { fieldsOf, nameCell } from '../analysis/cells.js';
 import { outcomeOf, unexcusedFailures } from '../analysis/outcome.js';
 import { severityOf } from '../analysis/severity.js';
@@ -6,9 +6,6 @@ import { groupBy, sumOf } from '../base/numbers.js';
 import { visible, visibleLines } from '../base/visible.js';
 
 /** @typedef {{ name: string, classname: string, seconds?: number, failure?: string, error?: string, output?: string }} Case */
-
-/** The library leaves what looks like an entity as it is. @param {string} text */
-const literal = (text) => text.replaceAll('&', '&amp;');
 
 /**
  * A test case for each target at each point, and one for each threshold on it.
@@ -44,23 +41,24 @@ export function renderJunit(result) {
     ...(result.complete ? [] : [{ name: 'runs to its end', classname: 'wsbattle', error: summary }]),
   ];
   const totals = {
-    name: literal(visible(result.plan.title)),
+    name: visible(result.plan.title),
     tests: cases.length,
     failures: cases.filter(({ failure, error }) => failure && !error).length,
     errors: cases.filter(({ error }) => error).length,
   };
-  const suite = create({ version: '1.0', encoding: 'UTF-8' })
-    .ele('testsuites', totals)
+  const suite = xml
+    .create('testsuites', { version: '1.0', encoding: 'UTF-8' })
+    .att(totals)
     .ele('testsuite', { ...totals, timestamp: result.startedAt.slice(0, 19) });
   for (const { name, classname, seconds = 0, failure, error, output } of cases) {
     const element = suite.ele('testcase', {
-      name: literal(visible(name)),
-      classname: literal(visible(classname)),
+      name: visible(name),
+      classname: visible(classname),
       time: seconds.toFixed(3),
     });
     const problem = error || failure;
-    if (problem) element.ele(error ? 'error' : 'failure', { message: literal(visible(problem)) });
-    if (output) element.ele('system-out').txt(literal(visibleLines(output)));
+    if (problem) element.ele(error ? 'error' : 'failure', { message: visible(problem) });
+    if (output) element.ele('system-out').txt(visibleLines(output));
   }
-  return `${suite.end({ prettyPrint: true })}\n`;
+  return `${suite.end({ pretty: true })}\n`;
 }
