@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { messageOf } from '../base/errors.js';
 import { groupBy } from '../base/numbers.js';
 import { formatQuantity } from '../base/quantity.js';
@@ -33,7 +34,14 @@ async function fight(site, bout, result, observer) {
   const { messagesPerSecond } = point.load;
   observer.diagnose(trial, { ...point.described.workload, ...(messagesPerSecond && { rate: messagesPerSecond }) });
   if (!result.configs.some((config) => config.target === spec.name && config.point === label)) {
-    result.configs.push(...battleTrial.configs.map((config) => ({ target: spec.name, point: label, ...config })));
+    result.configs.push(
+      ...battleTrial.configs.map((config) => ({
+        target: spec.name,
+        point: label,
+        sha256: hash('sha256', config.text),
+        ...config,
+      })),
+    );
   }
   return trial;
 }

@@ -179,7 +179,7 @@ export class BattleTrial {
       ...measured.recordings[0],
       proxy: proxy?.usage ?? null,
       backend: backend?.usage ?? null,
-      served: backend?.served ?? null,
+      served: backend?.served ? { ...backend.served, byBackend: [] } : null,
       requestLog: proxy?.requestLog ?? null,
     });
   }

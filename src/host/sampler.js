@@ -106,6 +106,8 @@ export class Sampler {
       processes: this.#startingPids.length,
       idleMemoryBytes: this.#idleMemoryBytes,
       peakMemoryBytes: this.#peakMemoryBytes,
+      cpuStepMs: 10,
+      isMemoryAlone: false,
       memoryKind: this.#memoryKind,
       cpuPercent: this.#cpuPercent.spread(),
       memoryKiB: this.#memoryKiB.spread(),

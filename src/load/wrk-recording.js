@@ -67,6 +67,7 @@ export function recordingFromWrk(output, { connections, threads, keepalive, resp
     onlineMs: elapsedMs,
     window: { ...tally.window, elapsedMs },
     connections: {
+      ...tally.connections,
       attempted: opened + output.connect,
       opened,
       failed: output.connect,

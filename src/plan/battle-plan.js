@@ -69,7 +69,7 @@ function planPoint(sweep, { values, settings: given }, { isHttp, findsCapacity }
   };
   const metrics = findsCapacity ? ['capacity'] : (sweep.metrics ?? defaultMetrics(load, isHttp));
   const label = [sweep.name, formatSettings(values)].filter(Boolean).join(': ');
-  return { described: { label, sweep: sweep.name, values, workload, metrics }, load, ...rig };
+  return { described: { label, sweep: sweep.name, values, workload, metrics, fitted: false }, load, ...rig };
 }
 
 /** @param {Scenario} scenario @param {string[]} names */

@@ -55,7 +55,7 @@ export function planRun(
   return Object.freeze({
     load,
     targets: names.map((name, i) => (names.indexOf(name) === i ? name : `${name} #${i + 1}`)),
-    point: { label: '', sweep: '', values: {}, workload: describeWorkload(load), metrics },
+    point: { label: '', sweep: '', values: {}, workload: describeWorkload(load), metrics, fitted: false },
     shard,
     startAtEpochMs: startAt === undefined ? null : parseStartTime(startAt),
     pid: pid ?? null,

@@ -13,7 +13,6 @@ import { didYouMean } from '../base/nearest.js';
  * @property {(trial: Trial) => number} [step] The smallest change that the measurement can show.
  */
 
-const CPU_TICK_MS = 10;
 /** A capacity search ends once the rate that held is this close to the one that did not. */
 export const CAPACITY_PRECISION = 1.05;
 
@@ -35,7 +34,8 @@ const measuredConnections = (trial) => (trial.window.startMs > 0 ? 0 : trial.con
 
 /** @param {Trial} trial */
 export function failureShare({ connections, messages }) {
-  const ofConnections = ratio(connections.failed + connections.dropped + connections.abandoned, connections.attempted);
+  const { failed, dropped, abandoned, untried, attempted } = connections;
+  const ofConnections = ratio(failed + dropped + abandoned + untried, attempted + untried);
   return ofConnections === null ? null : Math.max(ofConnections, ratio(messages.lost, messages.sent) ?? 0);
 }
 
@@ -79,7 +79,7 @@ const metric = (name, label, dimension, better, read) => ({ name, label, dimensi
 const cpuPer = (name, label, dimension, units) => ({
   ...metric(name, label, dimension, 'lower', (trial) => ratio(trial.proxy?.cpuMs, units(trial))),
   ofProxy: true,
-  step: (trial) => ratio(CPU_TICK_MS, units(trial)) ?? 0,
+  step: (trial) => ratio(trial.proxy?.cpuStepMs, units(trial)) ?? 0,
 });
 
 /** @type {Metric[]} */
@@ -114,6 +114,8 @@ export const METRICS = [
   metric('connections.peak', 'Peak connections', 'count', null, (trial) => trial.connections.peak),
   metric('connections.failed', 'Failed', 'count', 'lower', (trial) => trial.connections.failed),
   metric('connections.dropped', 'Dropped', 'count', 'lower', (trial) => trial.connections.dropped),
+  metric('connections.abandoned', 'Abandoned', 'count', 'lower', (trial) => trial.connections.abandoned),
+  metric('connections.untried', 'Never tried', 'count', 'lower', (trial) => trial.connections.untried),
   metric('connections.rate', 'Connection rate', 'rate', 'higher', (trial) =>
     perSecond(trial.connections.opened, trial.onlineMs),
   ),

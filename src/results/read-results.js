@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { blame, UsageError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { metricNamed } from './metrics.js';
+import { migrate } from './migrate.js';
 import { FORMAT } from './result.js';
 import { resultSchema } from './schema.js';
 
@@ -17,10 +18,12 @@ const RESULT_IN_LOG = /\{"format":\d.*\}/g;
  */
 function checkResult(data) {
   if (data?.format > FORMAT) throw new Error(`it has format ${data.format}, from a newer wsbattle; upgrade to read it`);
-  const [issue] = v.safeParse(resultSchema, data, { abortEarly: true }).issues ?? [];
-  if (issue) throw new Error(`this is not a wsbattle result (${v.getDotPath(issue) ?? 'top level'}: ${issue.message})`);
-  /** @type {Result} */
-  const result = data;
+  const parsed = v.safeParse(resultSchema, migrate(data), { abortEarly: true });
+  if (!parsed.success) {
+    const [issue] = parsed.issues;
+    throw new Error(`this is not a wsbattle result (${v.getDotPath(issue) ?? 'top level'}: ${issue.message})`);
+  }
+  const result = parsed.output;
   const { points, published, claims, alsoShown } = result.plan;
   const others = [...published, ...claims.flatMap(({ checks }) => checks)].map(({ metric }) => metric);
   for (const name of [...points.flatMap(({ metrics }) => metrics), ...alsoShown, ...others]) metricNamed(name);

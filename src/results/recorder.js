@@ -12,7 +12,7 @@ const SECONDS_KEPT_OPEN = 3;
  * @returns {Second}
  */
 function mergeSecond(parts) {
-  const counts = { open: 0, opened: 0, sent: 0, answered: 0, errors: 0, generatorCpuMs: 0 };
+  const counts = { open: 0, leastOpen: 0, opened: 0, sent: 0, answered: 0, errors: 0, generatorCpuMs: 0 };
   const rtt = new Distribution();
   for (const { second: _, rtt: packed, ...more } of parts) {
     addCounts(counts, more);

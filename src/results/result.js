@@ -2,7 +2,7 @@ import { VERSION } from '../base/package.js';
 
 /** @import { Result, ResultPlan } from './schema.js' */
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 /**
  * A result that has no trials yet.
@@ -13,10 +13,23 @@ export const makeResult = (plan) => ({
   format: FORMAT,
   startedAt: new Date().toISOString(),
   complete: false,
-  plan: { source: null, control: null, bare: [], alsoShown: [], published: [], claims: [], shard: null, ...plan },
+  plan: {
+    source: null,
+    control: null,
+    bare: [],
+    alsoShown: [],
+    published: [],
+    claims: [],
+    shard: null,
+    autoRepeat: false,
+    paired: true,
+    ...plan,
+  },
   environment: [],
   versions: { wsbattle: VERSION },
   configs: [],
   findings: [],
   trials: [],
+  verdicts: [],
+  outcome: { exitCode: 3, summary: 'Nothing has been measured.' },
 });

@@ -29,7 +29,8 @@ const spread = v.object({ ...amounts('count', 'min', 'mean', 'p50', 'p99', 'max'
 
 const second = v.object({
   second: about('Whole seconds since the trial began.', amount),
-  open: about('The most connections open in this second, summed over workers.', amount),
+  open: about('The most connections seen open together in this second.', amount),
+  leastOpen: about('The fewest.', amount),
   ...amounts('opened', 'sent', 'answered', 'errors', 'generatorCpuMs'),
   rtt: v.nullable(v.object({ ...packedLatency.entries, ...amounts('p50Ms', 'p99Ms') })),
 });
@@ -44,7 +45,9 @@ const worker = v.object({
 
 const usage = v.object({
   ...amounts('elapsedMs', 'cpuMs', 'busiestProcessCpuMs', 'processes', 'idleMemoryBytes', 'peakMemoryBytes'),
+  cpuStepMs: about('The smallest change in CPU time that the system shows.', amount),
   memoryKind: v.picklist(['pss', 'rss']),
+  isMemoryAlone: about('No page is shared out among other programs that happened to run.', v.boolean()),
   cpuPercent: about('Samples; 100 is one core.', v.nullable(spread)),
   memoryKiB: v.nullable(spread),
   series: v.array(v.object(amounts('atMs', 'cpuPercent', 'memoryBytes'))),
@@ -52,15 +55,27 @@ const usage = v.object({
 
 const finding = v.object({ code: v.string(), message: v.string() });
 
+const span = v.object({
+  ...amounts('count', 'fromMs', 'toMs'),
+  inWindow: about('The part of the count that fell within the --duration.', amount),
+});
+
 const recording = v.object({
   elapsedMs: amount,
   onlineMs: about('Until the last connection had opened.', amount),
   window: about(
-    'Where rates are measured: the --duration, or else up to the last reply. `drainMs` is how long replies went on after it.',
+    'The --duration, or else up to the last reply. `drainMs` is how long replies went on after it.',
     v.object(amounts('startMs', 'elapsedMs', 'drainMs')),
   ),
+  spans: about(
+    'What each rate is made of: a count, and the time in which it came about.',
+    v.partial(v.object({ connections: span, messages: span, bytes: span })),
+  ),
+  peakSpan: about('A time throughout which the peak of connections was open.', v.object(amounts('fromMs', 'toMs'))),
   connections: v.object({
     ...amounts('attempted', 'opened', 'failed', 'dropped', 'peak'),
+    untried: about('Planned and never attempted, since the server had long been silent.', amount),
+    warmup: about('Of those opened, the ones that no histogram or rate includes.', amount),
     abandoned: about('Ended early by wsbattle, after replies had timed out.', amount),
   }),
   messages: v.object({
@@ -68,7 +83,11 @@ const recording = v.object({
     warmup: about('Of those sent, the ones that no histogram or rate includes.', amount),
     unplaced: about('Of the lost, those that could not be told from others in flight.', amount),
     stray: about('Of the unsolicited, those that came after timed messages had begun.', amount),
+    guessed: about('Of the answered, those that only their order paired with a reply.', amount),
+    lookalikes: about('Of the unsolicited, those that would have passed for a reply had one been due.', amount),
+    unacknowledged: about('First messages whose wait for an acknowledgement ran out.', amount),
   }),
+  strayExample: about('A message that answered nothing, with secrets blanked.', v.nullable(v.string())),
   bytes: v.object(amounts('sent', 'received')),
   errors: v.record(v.string(), amount),
   errorDetails: about('One example for each cause.', v.record(v.string(), v.string())),
@@ -98,15 +117,21 @@ const capacity = v.object({
   steps: v.array(v.object({ rate: amount, outcome: v.picklist(['held', 'broke', 'limited']) })),
 });
 
+const served = v.object({
+  ...amounts('connections', 'messages'),
+  byBackend: about('The connections at each backend port.', v.array(amount)),
+});
+
 const trial = v.object({
   target: v.string(),
   point: about("The label of one of the plan's points.", v.string()),
-  repeat: amount,
+  repeat: about('Its round.', amount),
+  turns: about('How many turns its load came in; 0 where it came in one piece.', amount),
   startedAt: v.string(),
   ...recording.entries,
   proxy: v.nullable(usage),
   backend: v.nullable(usage),
-  served: about("The backend's own counts.", v.nullable(v.object(amounts('connections', 'messages')))),
+  served: about("The backend's own counts.", v.nullable(served)),
   requestLog: about("From the proxy's own log, in an HTTP workload.", v.nullable(requestLog)),
   cpus: about('The CPUs given to each role.', v.nullable(v.record(v.string(), v.array(amount)))),
   capacity: v.nullable(capacity),
@@ -119,6 +144,7 @@ const point = v.object({
   values: about('The swept settings at this point.', settings),
   workload: about('All settings that shape the load. Times are in ms, sizes in bytes.', settings),
   metrics: about('What the tables show and the verdicts rank.', v.array(v.string())),
+  fitted: about('The rate was lowered to what this machine carries with ease.', v.boolean()),
 });
 
 const selector = about('A target, a sweep and settings that pick trials.', settings);
@@ -137,7 +163,9 @@ const plan = v.object({
   targets: v.array(v.string()),
   control: v.nullable(v.string()),
   bare: about('The targets that are the backend with no proxy before it.', v.array(v.string())),
-  repeats: amount,
+  repeats: about('The most rounds at any point.', amount),
+  autoRepeat: about('Rounds were added until their questions were decided.', v.boolean()),
+  paired: about('Trials of one round belong together, and are compared with each other.', v.boolean()),
   points: v.array(point),
   alsoShown: about('Metrics that are shown and not ranked.', v.array(v.string())),
   thresholds: v.array(v.string()),
@@ -154,6 +182,18 @@ const machine = v.object({
   node: v.string(),
 });
 
+const config = v.object({
+  ...v.entriesFromList(['target', 'point', 'file'], v.string()),
+  sha256: about('Of the template, which tells whether two runs had the same one.', v.string()),
+  text: about("As it ran. Null for a user's own, unless --save-configs asked for it.", v.nullable(v.string())),
+});
+
+const verdict = v.object({
+  ...v.entriesFromList(['point', 'metric', 'target', 'reference'], v.string()),
+  ...v.entriesFromList(['ratio', 'low', 'high'], v.nullable(v.number())),
+  call: v.picklist(['better', 'worse', 'same', 'undecided']),
+});
+
 export const resultSchema = v.object({
   format: v.literal(FORMAT),
   startedAt: v.string(),
@@ -161,9 +201,14 @@ export const resultSchema = v.object({
   plan,
   environment: v.array(machine),
   versions: v.record(v.string(), v.string()),
-  configs: v.array(v.object({ target: v.string(), point: v.string(), file: v.string(), text: v.string() })),
+  configs: v.array(config),
   findings: about('Those that concern no single trial.', v.array(finding)),
   trials: v.array(trial),
+  verdicts: about(
+    "Each target against each other one; the ratio is the target's figure over the reference's.",
+    v.array(verdict),
+  ),
+  outcome: v.object({ exitCode: amount, summary: v.string() }),
 });
 
 /**
@@ -174,6 +219,9 @@ export const resultSchema = v.object({
  * @typedef {v.InferOutput<typeof worker>} WorkerUse
  * @typedef {v.InferOutput<typeof usage>} Usage
  * @typedef {v.InferOutput<typeof finding>} Finding
+ * @typedef {v.InferOutput<typeof span>} Span
+ * @typedef {v.InferOutput<typeof served>} Served
+ * @typedef {v.InferOutput<typeof config>} Config
  * @typedef {v.InferOutput<typeof recording>} Recording
  * @typedef {v.InferOutput<typeof requestLog>} RequestLog
  * @typedef {v.InferOutput<typeof capacity>} Capacity

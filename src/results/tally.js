@@ -17,8 +17,24 @@ export class Tally {
   elapsedMs = 0;
   onlineMs = 0;
   window = { startMs: 0, elapsedMs: 0, drainMs: 0 };
-  connections = { attempted: 0, opened: 0, failed: 0, dropped: 0, abandoned: 0, peak: 0 };
-  messages = { sent: 0, answered: 0, lost: 0, unsolicited: 0, warmup: 0, stray: 0, unplaced: 0 };
+  connections = { attempted: 0, opened: 0, failed: 0, dropped: 0, abandoned: 0, untried: 0, warmup: 0, peak: 0 };
+  /** @type {Recording['spans']} */
+  spans = {};
+  peakSpan = { fromMs: 0, toMs: 0 };
+  /** @type {string | null} */
+  strayExample = null;
+  messages = {
+    sent: 0,
+    answered: 0,
+    lost: 0,
+    unsolicited: 0,
+    warmup: 0,
+    stray: 0,
+    unplaced: 0,
+    guessed: 0,
+    lookalikes: 0,
+    unacknowledged: 0,
+  };
   bytes = { sent: 0, received: 0 };
   /** @type {Record<string, number>} */
   errors = {};
@@ -56,7 +72,17 @@ export class Tally {
       plannedToReply: this.plannedToReply.pack(),
       plannedToSent: this.plannedToSent.pack(),
       series: [
-        { second, open: connections.peak, opened: connections.opened, sent, answered, errors, generatorCpuMs, rtt },
+        {
+          second,
+          open: connections.peak,
+          leastOpen: 0,
+          opened: connections.opened,
+          sent,
+          answered,
+          errors,
+          generatorCpuMs,
+          rtt,
+        },
       ],
     };
   }

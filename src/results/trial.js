@@ -11,6 +11,7 @@ export const makeTrial = ({ target, point, repeat, ...parts }) => ({
   target,
   point,
   repeat,
+  turns: 0,
   startedAt: new Date().toISOString(),
   ...new Recorder().finish(),
   proxy: null,

@@ -50,7 +50,7 @@ export function renderHtml(result) {
   const configs = [...groupBy(result.configs, ({ target, file }) => `${target}: ${file}`)].flatMap(([name, versions]) =>
     versions.map(({ point, text }) => ({
       name: visible(point ? `${name} (${point})` : name),
-      text: visibleLines(text),
+      text: visibleLines(text ?? ''),
     })),
   );
   const view = {
