@@ -177,7 +177,7 @@ test('a planted delay is called, and breaks a threshold relative to the control'
     cwd: folderWith(t, { 's.yaml': JSON.stringify(scenario) }),
   });
   assert.equal(code, 1);
-  assert.match(stdout, /Latency \(median\): before wins/);
+  assert.match(stdout, /before is best for latency \(median\)/);
   assert.match(stdout, /broken +rtt.p50<1.5x: after has/);
   assert.deepEqual(stderr.match(/(before|after)(?=, repeat)/g), [
     'before',

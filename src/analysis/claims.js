@@ -1,20 +1,30 @@
 import { formatQuantity } from '../base/quantity.js';
 import { formatSettings } from '../base/settings-text.js';
-import { dependsOnPace, metricNamed } from '../results/metrics.js';
-import { isAt, isBare, nameCell, sampleOf } from './cells.js';
-import { isRigBound } from './severity.js';
-import { compareSamples, estimate } from './statistics.js';
+import { metricNamed } from '../results/metrics.js';
+import { figureOf, isExtreme, marginOfSummary } from './figures.js';
+import { endsTlsInNode, isAt, isBare, nameGroup, trialGroups } from './groups.js';
+import { constantLike, differenceOf, marginOf, ratioInterval } from './statistics.js';
+import { compareFigures } from './verdicts.js';
 
-/** @import { Check, Result } from '../results/schema.js' */
-/** @import { Cell, Field } from './cells.js' */
+/** @import { Metric } from '../results/metrics.js' */
+/** @import { Check, Result, Selector } from '../results/schema.js' */
+/** @import { Figure } from './figures.js' */
+/** @import { TrialGroup } from './groups.js' */
 /** @import { Interval } from './statistics.js' */
 /** @typedef {'holds' | 'does not hold' | 'inconclusive'} Ruling */
 /** @typedef {{ ruling: Ruling, evidence: string }} Judgement */
 
+/** A claim was stated in advance, so it shares its risk with no other comparison. */
+const CLAIM_RISK = 0.05;
+
 /** @type {Judgement} */
 const NOT_RUN = { ruling: 'inconclusive', evidence: 'not measured in this run' };
 
-/** @param {Interval | null} interval @param {Check} check @returns {Ruling} */
+/**
+ * @param {Interval | null} interval
+ * @param {Check} check
+ * @returns {Ruling}
+ */
 function rule(interval, { above = Number.NEGATIVE_INFINITY, below = Number.POSITIVE_INFINITY }) {
   if (!interval) return 'inconclusive';
   if (interval.low > above && interval.high < below) return 'holds';
@@ -22,67 +32,120 @@ function rule(interval, { above = Number.NEGATIVE_INFINITY, below = Number.POSIT
 }
 
 /**
- * @param {Check} check @param {Cell} cell @param {Cell[]} cells
- * @returns {Judgement}
+ * @param {Figure} figure
+ * @param {Metric} metric
+ * @returns {Interval | null}
  */
-function judgeCell(check, cell, cells) {
-  const metric = metricNamed(check.metric);
-  const sample = sampleOf(cell, metric);
-  if (sample.values.length === 0) return NOT_RUN;
-  const subject = `${metric.label} of ${nameCell(cell)}`;
-  const oneRepeat = sample.values.length < 2 ? ' in one repeat' : '';
-  if (!check.over) {
-    const { mean, margin } = estimate(sample.values);
-    const interval = margin === undefined ? null : { low: mean - margin, high: mean + margin };
-    return {
-      ruling: rule(interval, check),
-      evidence: `${subject} is ${formatQuantity(mean, metric.dimension, margin)}${oneRepeat}`,
-    };
-  }
-  const { target = cell.target, sweep, ...changes } = check.over;
-  const selector =
-    sweep === undefined ? { sweep: cell.point.sweep, ...cell.point.values, ...changes } : { sweep, ...changes };
-  const other = cells.find((candidate) => candidate.target === target && isAt(candidate.point, selector));
-  const reference = other && other !== cell && sampleOf(other, metric);
-  if (!reference || reference.values.length === 0) return NOT_RUN;
-  const { ratio, interval } = compareSamples(sample, reference, 0);
-  const whose = [
-    target !== cell.target && `of ${target}`,
+function intervalOfFigure({ sample, value }, metric) {
+  const difference = differenceOf({ ...sample, step: 0 }, constantLike(sample, 1), true);
+  if (!difference || value === null || difference.df === 0) return null;
+  const margin = isExtreme(metric) ? 0 : marginOf(difference, CLAIM_RISK);
+  return difference.ratio === null || margin === 0
+    ? { low: value - margin, high: value + margin }
+    : ratioInterval(difference, margin);
+}
+
+/**
+ * @param {Check} check
+ * @param {Figure} figure
+ * @param {Metric} metric
+ * @returns {Judgement} Its evidence lacks a subject.
+ */
+function judgeFigure(check, figure, metric) {
+  const { sample, value, isRigSet } = figure;
+  const interval = intervalOfFigure(figure, metric);
+  const shown = formatQuantity(Number(value), metric.dimension, marginOfSummary(sample.values, metric));
+  const evidence = `is ${shown}${interval ? '' : ' in one round'}`;
+  if (!isRigSet) return { ruling: rule(interval, check), evidence };
+  // The target did at least this well.
+  const open = metric.better === 'higher' ? { high: Number.MAX_VALUE } : { low: 0 };
+  return { ruling: rule(interval && { ...interval, ...open }, check), evidence: `${evidence}, set by the rig` };
+}
+
+/**
+ * @param {Check} check
+ * @param {Figure} figure
+ * @param {Figure} reference
+ * @param {string} whose The reference, in words.
+ * @param {Result} result
+ * @returns {Judgement} Its evidence lacks a subject.
+ */
+function judgeRatio(check, figure, reference, whose, result) {
+  /** @type {(why: string) => Judgement} */
+  const noRatio = (why) => ({ ruling: 'inconclusive', evidence: `has no ratio to that ${whose}: ${why}` });
+  const [group, other] = [figure.group, reference.group];
+  if (figure.isRigSet || reference.isRigSet) return noRatio('the rig set the pace');
+  if (endsTlsInNode(other, result) && !isBare(group, result)) return noRatio('it ends TLS in Node');
+  const difference = compareFigures(figure, reference, result.plan.paired && group.point === other.point);
+  if (!difference) return noRatio('their rounds do not compare');
+  if (difference.ratio === null) return noRatio('one is zero');
+  const interval = ratioInterval(difference, marginOf(difference, CLAIM_RISK));
+  const number = (/** @type {number} */ value) => formatQuantity(value, 'number');
+  const bounds = interval ? ` (${number(interval.low)} to ${number(interval.high)})` : '';
+  return {
+    ruling: rule(interval, check),
+    evidence: `is ${number(difference.ratio)}×${bounds} that ${whose}${difference.df === 0 ? ' in one round' : ''}`,
+  };
+}
+
+/**
+ * The trials that a check's `over` picks for one subject, and their name.
+ * @param {Selector} over
+ * @param {TrialGroup} group
+ * @param {TrialGroup[]} groups
+ */
+function findReference(over, group, groups) {
+  const { point } = group;
+  const { target = group.target, sweep, ...changes } = over;
+  const selector = sweep === undefined ? { sweep: point.sweep, ...point.values, ...changes } : { sweep, ...changes };
+  const words = [
+    target !== group.target && `of ${target}`,
     sweep && `in ${sweep}`,
     Object.keys(changes).length > 0 && `at ${formatSettings(changes)}`,
-  ]
-    .filter(Boolean)
-    .join(' ');
-  if (ratio === null) return { ruling: 'inconclusive', evidence: `${subject}, or that ${whose}, is zero` };
-  const number = (/** @type {number} */ value) => formatQuantity(value, 'number');
-  const evidence = `${subject} is ${number(ratio)}×${interval ? ` (${number(interval.low)} to ${number(interval.high)})` : ''} that ${whose}${oneRepeat}`;
-  const ruling = rule(interval, check);
-  // A rig that sets the pace makes proxies look alike: it can hide a difference, but not make one up.
-  const mayHide = dependsOnPace(metric) && [cell, other].some(({ trials }) => trials.some(isRigBound));
-  const admitsLevel = rule({ low: 1, high: 1 }, check) === 'holds';
-  if (mayHide && ruling === (admitsLevel ? 'holds' : 'does not hold'))
-    return { ruling: 'inconclusive', evidence: `${evidence}, but the rig set the pace` };
-  return { ruling, evidence };
+  ];
+  return {
+    other: groups.find((candidate) => candidate.target === target && isAt(candidate.point, selector)),
+    whose: words.filter(Boolean).join(' '),
+  };
+}
+
+/**
+ * @param {Check} check
+ * @param {TrialGroup} group
+ * @param {TrialGroup[]} groups
+ * @param {Result} result
+ * @returns {Judgement}
+ */
+function judgeCheck(check, group, groups, result) {
+  const metric = metricNamed(check.metric);
+  const figure = figureOf(group, metric);
+  if (!figure.isSound) return NOT_RUN;
+  /** @type {(judgement: Judgement) => Judgement} */
+  const withSubject = ({ ruling, evidence }) => ({
+    ruling,
+    evidence: `${metric.label} of ${nameGroup(group)} ${evidence}`,
+  });
+  if (!check.over) return withSubject(judgeFigure(check, figure, metric));
+  const { other, whose } = findReference(check.over, group, groups);
+  const reference = other && other !== group ? figureOf(other, metric) : null;
+  return reference?.isSound ? withSubject(judgeRatio(check, figure, reference, whose, result)) : NOT_RUN;
 }
 
 /**
  * A claim holds where the 95% interval of every check lies within its bounds, and fails where one lies outside.
  * @param {Result} result
- * @param {Field[]} fields
  * @returns {(Judgement & { claim: string })[]}
  */
-export function judgeClaims(result, fields) {
-  const cells = fields.flatMap((field) => field.cells);
+export function judgeClaims(result) {
+  const groups = trialGroups(result);
   return result.plan.claims.map(({ claim, checks }) => {
     const judgements = checks.flatMap((check) => {
-      const { target } = check.of;
-      const chosen = cells.filter(
-        (cell) => isAt(cell.point, check.of) && (target === undefined ? !isBare(cell, result) : cell.target === target),
-      );
-      const subjects = chosen.filter(
-        (cell) => !check.over || !(isAt(cell.point, check.over) && (check.over.target ?? cell.target) === cell.target),
-      );
-      return subjects.length > 0 ? subjects.map((cell) => judgeCell(check, cell, cells)) : [NOT_RUN];
+      const { of, over } = check;
+      const subjects = groups
+        .filter(({ point }) => isAt(point, of))
+        .filter((group) => (of.target === undefined ? !isBare(group, result) : group.target === of.target))
+        .filter(({ point, target }) => !over || !(isAt(point, over) && (over.target ?? target) === target));
+      return subjects.length > 0 ? subjects.map((group) => judgeCheck(check, group, groups, result)) : [NOT_RUN];
     });
     const telling =
       judgements.find(({ ruling }) => ruling === 'does not hold') ??

@@ -1,73 +1,63 @@
 import { UsageError } from '../base/errors.js';
+import { groupBy } from '../base/numbers.js';
+import { formatShare } from '../base/quantity.js';
 import { formatSetting } from '../base/settings-text.js';
 import { metricNamed } from '../results/metrics.js';
-import { fieldsOf, isLowerBound, nameCell, sampleOf, valuesOf } from './cells.js';
-import { hasTargetFailed, isMeasured } from './severity.js';
-import { compareSamples, meanOf, riskForEach } from './statistics.js';
+import { changeInFigure, changesInFailures, hasLikeMemory } from './changes.js';
+import { nameGroup, trialGroups, valuesOf } from './groups.js';
+import { slowdownOf } from './machine-speed.js';
+import { EXIT_CODES } from './outcome.js';
+import { isMeasured } from './severity.js';
+import { averageOf } from './statistics.js';
+import { REPORT_RISK } from './verdicts.js';
 
-/** @import { Metric } from '../results/metrics.js' */
 /** @import { Result } from '../results/schema.js' */
-/** @import { Cell } from './cells.js' */
-/** @import { Difference } from './statistics.js' */
-/** @typedef {'better' | 'same' | 'worse' | 'inconclusive'} Call */
-/** @typedef {{ cell: Cell, metric: Metric, before: number[], after: number[], difference: Difference | null, call: Call }} Change */
+/** @import { Change, Pair } from './changes.js' */
+/** @import { TrialGroup } from './groups.js' */
+/** @import { Status } from './outcome.js' */
 
-/** @param {Result} base @param {Result} next */
+/**
+ * @typedef {object} Comparison
+ * @property {Change[]} changes
+ * @property {number} tolerance A part of 1.
+ * @property {string[]} notes
+ * @property {Status} status
+ * @property {{ exitCode: number, summary: string }} outcome
+ */
+
+const NOTABLE_SLOWDOWN = 1.05;
+const LEADS = { held: 'No regression', failed: 'Regression', unmeasured: 'Could not compare everything' };
+
+/**
+ * @param {Result} base
+ * @param {Result} next
+ */
 function checkSameWorkload(base, next) {
   const [before, after] = [base, next].map(({ plan }) => plan.points);
   if (before.length !== after.length || before.some(({ label }, i) => label !== after[i].label)) {
     throw new UsageError('the results are of different workloads: they do not sweep the same points');
   }
-  for (const [i, { workload }] of before.entries()) {
+  for (const [i, { workload, fitted }] of before.entries()) {
     const other = after[i].workload;
     const name = Object.keys({ ...workload, ...other }).find((key) => workload[key] !== other[key]);
     if (name === undefined) continue;
     const [was, is] = [workload, other].map((settings) =>
       name in settings ? formatSetting(name, settings[name]) : 'not set',
     );
-    throw new UsageError(`the results are of different workloads: ${name} is ${was} in one and ${is} in the other`);
+    const why = fitted || after[i].fitted ? '. A rate was fitted to its machine; give both runs the lower one' : '';
+    throw new UsageError(
+      `the results are of different workloads: ${name} is ${was} in one and ${is} in the other${why}`,
+    );
   }
 }
 
 /**
- * @param {Difference} difference @param {Metric} metric @param {number} tolerance A part of 1.
- * @returns {Call}
+ * What else may explain a change.
+ * @param {Result} base
+ * @param {Result} next
+ * @param {Pair[]} pairs
  */
-function callOf({ ratio, gap, interval, isReal }, metric, tolerance) {
-  const isTolerable = (/** @type {number} */ value) => Math.abs(value - 1) <= tolerance;
-  if (isReal && (ratio === null || !isTolerable(ratio)))
-    return gap > 0 === (metric.better === 'higher') ? 'better' : 'worse';
-  return interval && isTolerable(interval.low) && isTolerable(interval.high) ? 'same' : 'inconclusive';
-}
-
-/**
- * Failing too much to be ranked is worse than any slowness, and needs no repeats to be believed. Where both results
- * fail, it takes twice the failures.
- * @param {Cell} before @param {Cell} after
- * @returns {Change[]}
- */
-function changeInFailures(before, after) {
-  const metric = metricNamed('errors.rate');
-  const [was, is] = [before, after].map(({ trials }) => trials.filter(isMeasured));
-  if (was.length === 0 || is.length === 0) return [];
-  const [shareBefore, shareNow] = [was, is].map((trials) =>
-    trials.some(hasTargetFailed) ? 1 + meanOf(valuesOf(trials, metric)) : 0,
-  );
-  if (Math.max(shareBefore, shareNow) <= 2 * Math.min(shareBefore, shareNow)) return [];
-  return [
-    {
-      cell: after,
-      metric,
-      before: valuesOf(was, metric),
-      after: valuesOf(is, metric),
-      difference: null,
-      call: shareNow > shareBefore ? 'worse' : 'better',
-    },
-  ];
-}
-
-/** @param {Result} base @param {Result} next */
-function describeSetUps(base, next) {
+function describeSetUps(base, next, pairs) {
   const machines = [base, next].map(({ environment }) =>
     [...new Set(environment.map(({ cpuModel, cpus, os, node }) => `${cpus} × ${cpuModel}, ${os}, Node ${node}`))].join(
       ' and ',
@@ -76,68 +66,75 @@ function describeSetUps(base, next) {
   const versions = Object.entries(next.versions).filter(
     ([name, version]) => (base.versions[name] ?? version) !== version,
   );
+  const slowdown = averageOf(pairs.map(({ before, after }) => slowdownOf(after, before)));
   return [
-    ...(machines[0] === machines[1]
-      ? []
-      : [
-          `The results come from different machines, which may explain any change: ${machines[0]}, then ${machines[1]}.`,
-        ]),
+    machines[0] !== machines[1] &&
+      `The results come from different machines, which may explain any change: ${machines[0]}, then ${machines[1]}.`,
+    Math.max(slowdown, 1 / slowdown) > NOTABLE_SLOWDOWN &&
+      `wsbattle's own processes took ${formatShare(Math.abs(slowdown - 1))} ${slowdown > 1 ? 'more' : 'less'} CPU for the same load, so the machine may have been ${slowdown > 1 ? 'slower' : 'faster'}. The intervals allow for that.`,
+    !pairs.every(hasLikeMemory) && 'Peak memory was measured in two ways, which do not compare.',
     ...versions.map(([name, version]) => `${name} went from version ${base.versions[name]} to ${version}.`),
-    ...(Math.min(base.plan.repeats, next.plan.repeats) < 2
-      ? ['One repeat cannot show the noise. Run both with --repeat 5 or more.']
-      : []),
-  ];
+    Math.min(base.plan.repeats, next.plan.repeats) < 2 &&
+      'One repeat cannot show the noise. Run both with --repeat 5 or more.',
+  ].filter((note) => typeof note === 'string');
+}
+
+/**
+ * @param {Pair[]} pairs
+ * @param {number} tolerance
+ */
+function changesOf(pairs, tolerance) {
+  /** @param {Pair} pair */
+  const metricsOf = ({ before, after }) =>
+    after.point.metrics
+      .map(metricNamed)
+      .filter((metric) => metric.better !== null && valuesOf([...before.trials, ...after.trials], metric).length > 0);
+  // A call needs the interval past the tolerance on one side, which halves the chance of a false "worse".
+  const risk = REPORT_RISK / Math.max(1, pairs.flatMap(metricsOf).length / 2);
+  return pairs.flatMap((pair) => {
+    const failures = changesInFailures(pair);
+    const figures = metricsOf(pair)
+      .filter(({ name }) => !failures.some(({ metric }) => metric === name))
+      .map((metric) => changeInFigure(pair, metric, tolerance, risk));
+    return [...figures, ...failures];
+  });
 }
 
 /**
  * @param {Result} base
  * @param {Result} next
  * @param {number} tolerance A part of 1.
+ * @returns {Comparison}
  */
 export function compareResults(base, next, tolerance) {
   checkSameWorkload(base, next);
-  const [baseCells, nextCells] = [base, next].map((result) => fieldsOf(result).flatMap(({ cells }) => cells));
   const isOneOnOne = base.plan.targets.length === 1 && next.plan.targets.length === 1;
-  /** @param {Cell} cell */
+  /** @param {TrialGroup} group */
   const keyOf = ({ point, target }) => JSON.stringify([point.label, isOneOnOne || target]);
-  const nextByKey = new Map(nextCells.map((cell) => [keyOf(cell), cell]));
-  const pairs = baseCells.flatMap((before) => {
+  const baseGroups = trialGroups(base);
+  const nextByKey = new Map(trialGroups(next).map((group) => [keyOf(group), group]));
+  const pairs = baseGroups.flatMap((before) => {
     const after = nextByKey.get(keyOf(before));
     return after ? [{ before, after }] : [];
   });
   if (pairs.length === 0) throw new UsageError('the results have no target in common');
 
-  const samples = pairs.flatMap(({ before, after }) =>
-    after.point.metrics
-      .map(metricNamed)
-      .map((metric) => ({ before, after, metric, was: sampleOf(before, metric), is: sampleOf(after, metric) }))
-      .filter(({ metric, was, is }) => metric.better !== null && was.values.length + is.values.length > 0),
-  );
-  const risk = riskForEach(samples.length);
-  /** @type {Change[]} */
-  const changes = samples.map(({ before, after, metric, was, is }) => {
-    const difference = was.values.length > 0 && is.values.length > 0 ? compareSamples(is, was, risk) : null;
-    const change = { cell: after, metric, before: was.values, after: is.values, difference };
-    if (!difference || isLowerBound(difference.gap < 0 ? after : before, metric))
-      return { ...change, call: 'inconclusive' };
-    return {
-      ...change,
-      call: [...was.values, ...is.values].some(Boolean) ? callOf(difference, metric, tolerance) : 'same',
-    };
-  });
-  changes.push(...pairs.flatMap(({ before, after }) => changeInFailures(before, after)));
-
-  /** @param {Cell | undefined} cell */
-  const hasFigures = (cell) => cell?.trials.some(isMeasured);
+  const changes = changesOf(pairs, tolerance);
+  /** @param {TrialGroup | undefined} group */
+  const hasFigures = (group) => group?.trials.some(isMeasured);
   const gaps = [
-    ...baseCells
-      .filter((cell) => !hasFigures(cell) || !hasFigures(nextByKey.get(keyOf(cell))))
-      .map((cell) => `${nameCell(cell)} was not measured in both results.`),
+    ...baseGroups
+      .filter((group) => !hasFigures(group) || !hasFigures(nextByKey.get(keyOf(group))))
+      .map((group) => `${nameGroup(group)} was not measured in both results.`),
     ...(base.complete && next.complete ? [] : ['A run ended early.']),
   ];
-  /** @type {import('./outcome.js').Status} */
   const status = changes.some(({ call }) => call === 'worse') ? 'failed' : gaps.length > 0 ? 'unmeasured' : 'held';
-  return { changes, tolerance, notes: [...describeSetUps(base, next), ...gaps], status };
+  const counts = [...groupBy(changes, ({ call }) => call)].map(([call, { length }]) => `${length} ${call}`).join(', ');
+  return {
+    changes,
+    tolerance,
+    notes: [...describeSetUps(base, next, pairs), ...gaps],
+    status,
+    outcome: { exitCode: EXIT_CODES[status], summary: `${LEADS[status]}${counts && `: ${counts}`}.` },
+  };
 }
-
-/** @typedef {ReturnType<typeof compareResults>} Comparison */

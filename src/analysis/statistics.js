@@ -1,20 +1,28 @@
 import { sumOf } from '../base/numbers.js';
-import { criticalT, twoSidedTail } from './t-distribution.js';
+import { criticalT } from './t-distribution.js';
 
 /** @typedef {{ low: number, high: number }} Interval */
 
 /**
- * @typedef {object} Difference How one sample stands to a reference.
- * @property {number | null} ratio Of geometric means; null where a value is zero.
- * @property {number} gap Of means.
- * @property {Interval | null} interval The ratio's 95% interval.
- * @property {boolean} isReal It stands out from the noise, at the given risk.
+ * @typedef {object} Sample One value for each round.
+ * @property {number[]} values
+ * @property {number[]} rounds
+ * @property {number} step The smallest change that the measurement can show.
  */
 
-/** The chance that a whole report calls even one difference that is not there. */
-const FAMILY_RISK = 0.025;
-/** Repeats in one sitting share biases of about this size, such as where a process's memory happens to lie. */
-const LEAST_REAL_RATIO = 1.02;
+/**
+ * How a sample stands to a reference. It is taken on logarithms, since noise grows with a figure and a ratio is
+ * what is asked for. Where a value is zero or less there is no ratio, and it is taken on the values themselves.
+ * @typedef {object} Difference
+ * @property {number | null} ratio Of geometric means.
+ * @property {number} gap In the figures' own unit.
+ * @property {number} base The reference's figure.
+ * @property {number} shift The logarithm of the ratio, or else the gap. The next two are on its scale.
+ * @property {number} error The standard error.
+ * @property {number} leastMargin What the measurement's steps leave open, however many rounds agree.
+ * @property {number} df Degrees of freedom; 0 from a single round.
+ * @property {number} count The rounds behind it.
+ */
 
 /** @param {number[]} values */
 export const meanOf = (values) => sumOf(values, Number) / values.length;
@@ -23,62 +31,113 @@ export const meanOf = (values) => sumOf(values, Number) / values.length;
 const isConstant = (values) => values.every((value) => value === values[0]);
 
 /** @param {number[]} values */
+const arePositive = (values) => values.every((value) => value > 0);
+
+/** @param {number[]} values */
 function varianceOfMean(values) {
+  if (isConstant(values)) return 0;
   const mean = meanOf(values);
   return sumOf(values, (value) => (value - mean) ** 2) / (values.length - 1) / values.length;
 }
 
-/** Bonferroni's share of the risk for each of several comparisons. @param {number} comparisonCount */
-export const riskForEach = (comparisonCount) => FAMILY_RISK / Math.max(1, comparisonCount);
-
 /**
- * The mean, and half the width of its 95% t interval; none from a single value.
+ * The geometric mean, so that figures agree with their ratios; the plain mean where a value is zero or less.
  * @param {number[]} values
  */
-export function estimate(values) {
-  const mean = meanOf(values);
-  if (values.length < 2) return { mean, margin: undefined };
-  return {
-    mean,
-    margin: isConstant(values) ? 0 : criticalT(0.05, values.length - 1) * Math.sqrt(varianceOfMean(values)),
-  };
+export function averageOf(values) {
+  if (isConstant(values)) return values[0];
+  return arePositive(values) ? Math.exp(meanOf(values.map(Math.log))) : meanOf(values);
+}
+
+/**
+ * The ± of that average, at 95%; none from a single value.
+ * @param {number[]} values
+ */
+export function marginOfAverage(values) {
+  if (values.length < 2) return undefined;
+  const error = arePositive(values)
+    ? averageOf(values) * Math.sqrt(varianceOfMean(values.map(Math.log)))
+    : Math.sqrt(varianceOfMean(values));
+  return error && criticalT(0.05, values.length - 1) * error;
+}
+
+/**
+ * The paired t-test, in which whatever a round does to both targets cancels.
+ * @param {number[]} ours
+ * @param {number[]} theirs
+ */
+function pairedError(ours, theirs) {
+  return { error: Math.sqrt(varianceOfMean(ours.map((value, i) => value - theirs[i]))), df: ours.length - 1 };
 }
 
 /**
  * Welch's t-test.
- * @param {number[]} values @param {number[]} reference
- * @returns {{ pValue: number, ci: [number, number] }}
+ * @param {number[]} ours
+ * @param {number[]} theirs
  */
-function welch(values, reference) {
-  const gap = meanOf(values) - meanOf(reference);
-  if (isConstant(values) && isConstant(reference)) return { pValue: gap === 0 ? 1 : 0, ci: [gap, gap] };
-  const [ours, theirs] = [values, reference].map(varianceOfMean);
-  const df = (ours + theirs) ** 2 / (ours ** 2 / (values.length - 1) + theirs ** 2 / (reference.length - 1));
-  const error = Math.sqrt(ours + theirs);
-  const margin = criticalT(0.05, df) * error;
-  return { pValue: twoSidedTail(gap / error, df), ci: [gap - margin, gap + margin] };
+function unpairedError(ours, theirs) {
+  const [ourDf, theirDf] = [ours.length - 1, theirs.length - 1];
+  const [a, b] = [ours, theirs].map(varianceOfMean);
+  if (ourDf === 0 || theirDf === 0 || a + b === 0) return { error: 0, df: Math.min(ourDf, theirDf) };
+  return { error: Math.sqrt(a + b), df: (a + b) ** 2 / (a ** 2 / ourDf + b ** 2 / theirDf) };
 }
 
 /**
- * Compares on a log scale, since noise grows with the figure and a ratio is what is asked for.
- * @param {{ values: number[], step: number }} sample `step` is the smallest change that its measurement can show.
- * @param {{ values: number[], step: number }} reference
- * @param {number} risk
- * @returns {Difference}
+ * The values of the rounds that both samples have, in one order.
+ * @param {Sample} sample
+ * @param {Sample} reference
  */
-export function compareSamples(sample, reference, risk) {
-  const isPositive = [...sample.values, ...reference.values].every((value) => value > 0);
-  const [ours, theirs] = [sample, reference].map(({ values }) => (isPositive ? values.map(Math.log) : values));
-  const ratio = isPositive ? Math.exp(meanOf(ours) - meanOf(theirs)) : null;
-  const gap = meanOf(sample.values) - meanOf(reference.values);
-  if (ours.length < 2 || theirs.length < 2) return { ratio, gap, interval: null, isReal: false };
-  const { pValue, ci } = welch(ours, theirs);
-  const isResolved =
-    Math.abs(gap) > sample.step + reference.step && (ratio === null || Math.max(ratio, 1 / ratio) > LEAST_REAL_RATIO);
+function sharedRounds(sample, reference) {
+  const shared = sample.rounds.filter((round) => reference.rounds.includes(round));
+  return [sample, reference].map(({ values, rounds }) => shared.map((round) => values[rounds.indexOf(round)]));
+}
+
+/**
+ * @param {Sample} sample
+ * @param {Sample} reference
+ * @param {boolean} isPaired
+ * @returns {Difference | null} Null where there is nothing to compare.
+ */
+export function differenceOf(sample, reference, isPaired) {
+  const sides = isPaired ? sharedRounds(sample, reference) : [sample.values, reference.values];
+  const count = Math.min(...sides.map(({ length }) => length));
+  if (count === 0) return null;
+  const hasRatio = sides.every(arePositive);
+  const [figure, base] = sides.map(hasRatio ? averageOf : meanOf);
+  const [ours, theirs] = hasRatio ? sides.map((values) => values.map(Math.log)) : sides;
   return {
-    ratio,
-    gap,
-    interval: isPositive ? { low: Math.exp(ci[0]), high: Math.exp(ci[1]) } : null,
-    isReal: pValue < risk && isResolved,
+    ratio: hasRatio ? figure / base : null,
+    gap: figure - base,
+    base,
+    shift: hasRatio ? Math.log(figure / base) : figure - base,
+    ...(isPaired ? pairedError : unpairedError)(ours, theirs),
+    leastMargin: hasRatio ? sample.step / figure + reference.step / base : sample.step + reference.step,
+    count,
   };
+}
+
+/**
+ * The same rounds, each with one given value.
+ * @param {Sample} sample
+ * @param {number} value
+ * @returns {Sample}
+ */
+export const constantLike = ({ rounds }, value) => ({ values: rounds.map(() => value), rounds, step: 0 });
+
+/**
+ * Half the width of the shift's interval; infinite from a single round.
+ * @param {Difference} difference
+ * @param {number} risk The chance that the interval misses the truth.
+ */
+export const marginOf = ({ error, df, leastMargin }, risk) =>
+  df === 0 ? Number.POSITIVE_INFINITY : Math.max(leastMargin, error && criticalT(risk, df) * error);
+
+/**
+ * @param {Difference} difference
+ * @param {number} margin
+ * @returns {Interval | null} Null where there is no ratio, or the rounds put no bounds on it.
+ */
+export function ratioInterval({ ratio }, margin) {
+  const factor = Math.exp(margin);
+  return ratio !== null && Number.isFinite(ratio * factor) ? { low: ratio / factor, high: ratio * factor } : null;
 }

@@ -8,6 +8,7 @@ import { metricNamed } from '../results/metrics.js';
  * @property {string} text
  * @property {string | null} target Null for all.
  * @property {import('../results/metrics.js').Metric} metric
+ * @property {string} operator
  * @property {(value: number, limit: number) => boolean} holds
  * @property {string | null} reference
  * @property {number} factor
@@ -23,7 +24,10 @@ const OPERATORS = {
   '==': (a, b) => a === b,
 };
 
-/** @param {string} text @param {Threshold['metric']} metric */
+/**
+ * @param {string} text
+ * @param {Threshold['metric']} metric
+ */
 function parseLimit(text, { dimension }) {
   const [, factor, timesWhom] = /^(\d*\.?\d+)\s*[x×*]\s*(.*)$/.exec(text) ?? [];
   if (factor) return { reference: timesWhom || 'control', factor: Number(factor), offset: 0 };
@@ -46,10 +50,20 @@ export const parseThreshold = (text) =>
       /^(?:(.+):)?\s*([\w.]+)\s*(<=|>=|==|<|>)\s*(\S.*)$/.exec(text.trim()) ?? [];
     if (!name) throw new Error('a threshold reads like rtt.p99<5ms, nginx:errors.rate<1% or rtt.p50<control+1ms');
     const metric = metricNamed(name);
-    return { text, target: target?.trim() ?? null, metric, holds: OPERATORS[operator], ...parseLimit(limit, metric) };
+    return {
+      text,
+      target: target?.trim() ?? null,
+      metric,
+      operator,
+      holds: OPERATORS[operator],
+      ...parseLimit(limit, metric),
+    };
   });
 
-/** @param {string} name @param {{ targets: string[], control: string | null }} plan */
+/**
+ * @param {string} name
+ * @param {{ targets: string[], control: string | null }} plan
+ */
 export const resolveTarget = (name, { targets, control }) =>
   name === 'control' && !targets.includes(name) ? (control ?? name) : name;
 

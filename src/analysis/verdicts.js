@@ -1,126 +1,158 @@
 import { sumOf } from '../base/numbers.js';
-import { formatQuantity, formatShare } from '../base/quantity.js';
-import { dependsOnPace, metricNamed } from '../results/metrics.js';
-import { isBare, isLowerBound, sampleOf } from './cells.js';
-import { hasTargetFailed, isRigBound } from './severity.js';
-import { compareSamples, meanOf, riskForEach } from './statistics.js';
+import { metricNamed } from '../results/metrics.js';
+import { figuresOf, isComparable } from './figures.js';
+import { endsTlsInNode, isBare, trialsByPoint } from './groups.js';
+import { isEarlyLook, riskAtEarlyLook } from './looks.js';
+import { differenceOf, marginOf, ratioInterval } from './statistics.js';
 
 /** @import { Metric } from '../results/metrics.js' */
-/** @import { Result } from '../results/schema.js' */
-/** @import { Field } from './cells.js' */
-/** @import { Difference } from './statistics.js' */
+/** @import { Point, Result } from '../results/schema.js' */
+/** @import { Figure } from './figures.js' */
+/** @import { Difference, Interval } from './statistics.js' */
+/** @typedef {'better' | 'worse' | 'same' | 'undecided'} Call */
 
 /**
- * @typedef {object} Verdict One metric at one point.
+ * @typedef {object} Verdict One target against another, in one metric at one point.
+ * @property {string} target
+ * @property {string} reference
+ * @property {Difference | null} difference Null where the two do not compare.
+ * @property {number} weight Its claim on the report's risk.
+ * @property {number} margin Of the difference's shift.
+ * @property {Interval | null} interval Of the ratio. The call follows from it.
+ * @property {Call} call
+ */
+
+/**
+ * @typedef {object} Contest One metric at one point.
+ * @property {Point} point
  * @property {Metric} metric
- * @property {string | null} best The best figure, which need not be a winner.
- * @property {string | null} winner
- * @property {Map<string, Difference>} againstBest
- * @property {Map<string, Difference>} againstControl
- * @property {string | null} sentence Null where there is nothing to rank.
+ * @property {Figure[]} figures
+ * @property {Verdict[]} verdicts One for each ordered pair.
  */
 
-/** A tie across a gap this wide says more about the noise than about the targets. */
-const NOTABLE_RATIO = 1.3;
-
-/** @param {string[]} names */
-export const listed = (names) =>
-  names.length < 2 ? names.join('') : `${names.slice(0, -1).join(', ')} and ${names.at(-1)}`;
-
-/** The best's lead, from the runner-up's ratio to it. @param {Difference} difference @param {Metric} metric */
-function describeLead({ ratio, interval }, metric) {
-  if (ratio === null || interval === null) return 'ahead of';
-  const [lead, ...bounds] = [ratio, interval.low, interval.high].map((value) => Math.abs(1 / value - 1));
-  return `${formatShare(lead)} (${bounds
-    .sort((a, b) => a - b)
-    .map(formatShare)
-    .join(' to ')}) ${metric.better} than`;
-}
+/** The chance that a report's last look calls even one difference that is not there. Early looks add a third. */
+export const REPORT_RISK = 0.03;
+/** Rounds in one sitting share biases of about this size, such as where a process's memory happens to lie. */
+export const SAME_WITHIN = 0.02;
+/** Round trips are many and noisy. At full weight they would take most of the risk, and decide little with it. */
+const LATENCY_WEIGHT = 0.1;
+/** Once the costs are decided, the last few round trips would inherit all the risk, and use it on false calls. */
+const LEAST_SHARED_WEIGHT = 0.4;
 
 /**
- * @param {string[]} names From the best figure to the worst.
- * @param {string[]} beaten
- * @param {Map<string, Difference>} againstBest
+ * The largest shift that counts as no difference.
+ * @param {Difference} difference
+ * @param {number} share
+ */
+export const toleratedShift = ({ ratio, base }, share) => (ratio === null ? share * Math.abs(base) : Math.log1p(share));
+
+/**
+ * @param {number} shift
  * @param {Metric} metric
+ * @returns {Call}
  */
-function describeRanking(names, beaten, againstBest, metric) {
-  const [best, ...level] = names.filter((name) => !beaten.includes(name));
-  if (level.length === 0)
-    return `${best} wins, ${describeLead(/** @type {Difference} */ (againstBest.get(beaten[0])), metric)} ${beaten[0]}.`;
-  const last = level[level.length - 1];
-  const ratio = againstBest.get(last)?.ratio ?? 1;
-  const doubt =
-    Math.max(ratio, 1 / ratio) > NOTABLE_RATIO
-      ? ` ${last} measured ${formatQuantity(ratio, 'number')}× ${best}; more repeats may part them.`
-      : '';
-  return `a tie between ${listed([best, ...level])}${beaten.length > 0 ? `; ${best} is ahead of ${listed(beaten)}` : ''}.${doubt}`;
+export const directionOf = (shift, metric) => (shift > 0 === (metric.better === 'higher') ? 'better' : 'worse');
+
+/**
+ * @param {Difference} difference
+ * @param {number} margin
+ * @param {Metric} metric
+ * @returns {Call}
+ */
+function callOf(difference, margin, metric) {
+  const size = Math.abs(difference.shift);
+  const tolerated = toleratedShift(difference, SAME_WITHIN);
+  if (size + margin <= tolerated) return 'same';
+  return size > Math.max(margin, tolerated) ? directionOf(difference.shift, metric) : 'undecided';
 }
 
 /**
- * @param {Field} field @param {Metric} metric @param {Result} result @param {number} risk
- * @returns {Verdict}
+ * One round's maximum can put two figures in the opposite order to all the other rounds. They do not compare then.
+ * @param {Figure} figure
+ * @param {Figure} reference
+ * @param {boolean} isPaired
  */
-function judgeMetric({ cells }, metric, result, risk) {
-  // A target that failed in some repeats must not be judged on the others.
-  const failing = cells.filter((cell) => cell.trials.some(hasTargetFailed));
-  const sampled = cells
-    .filter((cell) => !failing.includes(cell))
-    .map((cell) => ({ cell, name: cell.target, sample: sampleOf(cell, metric) }))
-    .filter(({ sample }) => sample.values.length > 1);
-  const direction = metric.better === 'higher' ? -1 : 1;
-  const ranked = sampled
-    .filter(({ cell }) => metric.better !== null && !isBare(cell, result))
-    .sort((a, b) => direction * (meanOf(a.sample.values) - meanOf(b.sample.values)));
-  /** @param {typeof sampled} entries @param {typeof sampled[number] | undefined} reference */
-  const against = (entries, reference) =>
-    new Map(
-      entries.flatMap((entry) =>
-        reference && entry !== reference ? [[entry.name, compareSamples(entry.sample, reference.sample, risk)]] : [],
-      ),
-    );
-  const control = sampled.find(({ name }) => name === result.plan.control);
-  const againstBest = against(ranked, ranked[0]);
-  const verdict = {
-    metric,
-    best: null,
-    winner: null,
-    againstBest,
-    againstControl: against(sampled, control),
-    sentence: null,
-  };
-  if (ranked.length < 2) return verdict;
+export function compareFigures(figure, reference, isPaired) {
+  const difference = differenceOf(figure.sample, reference.sample, isPaired);
+  if (!difference) return null;
+  const isReversed = difference.shift * (Number(figure.value) - Number(reference.value)) < 0;
+  return isReversed && Math.abs(difference.shift) > toleratedShift(difference, SAME_WITHIN) ? null : difference;
+}
 
-  const names = ranked.map(({ name }) => name);
-  const beaten = names.filter((name, i) => againstBest.get(name)?.isReal && !isLowerBound(ranked[i].cell, metric));
-  const sentences = [
-    `${metric.label}: ${describeRanking(names, beaten, againstBest, metric)}`,
-    dependsOnPace(metric) &&
-      ranked.some(({ cell }) => cell.trials.some(isRigBound)) &&
-      'The generator or backend shaped this figure.',
-    failing.length > 0 && `Not ranked, for failing: ${listed(failing.map(({ target }) => target))}.`,
-  ];
-  return {
-    ...verdict,
-    best: names[0],
-    winner: beaten.length === names.length - 1 ? names[0] : null,
-    sentence: sentences.filter(Boolean).join(' '),
-  };
+/**
+ * Every ordered pair, as yet undecided.
+ * @param {Figure[]} figures
+ * @param {Metric} metric
+ * @param {Result} result
+ * @returns {Verdict[]}
+ */
+function pairsOf(figures, metric, result) {
+  const entrants = figures.filter(({ group }) => metric.better !== null && !(metric.ofProxy && isBare(group, result)));
+  const weight = metric.dimension === 'time' && !metric.ofProxy ? LATENCY_WEIGHT : 1;
+  /** @param {Figure[]} pair */
+  const compares = (pair) =>
+    pair.every(isComparable) && new Set(pair.map(({ group }) => endsTlsInNode(group, result))).size === 1;
+  return entrants.flatMap((figure) =>
+    entrants
+      .filter((other) => other !== figure)
+      .map((other) => ({
+        target: figure.group.target,
+        reference: other.group.target,
+        difference: compares([figure, other]) ? compareFigures(figure, other, result.plan.paired) : null,
+        weight,
+        margin: Number.POSITIVE_INFINITY,
+        interval: null,
+        call: /** @type {Call} */ ('undecided'),
+      })),
+  );
+}
+
+/**
+ * Holm's method, with weights: the undecided comparisons share the risk, so each one that is decided leaves more for
+ * the rest. Every interval is taken at the last of these shares, at which it gives the same calls.
+ * @param {Contest[]} contests
+ * @param {boolean} isEarly
+ */
+function decide(contests, isEarly) {
+  const tests = contests.flatMap(({ metric, verdicts }) =>
+    verdicts.flatMap((verdict) => {
+      const { difference } = verdict;
+      return difference && difference.df > 0 ? [{ metric, verdict, difference }] : [];
+    }),
+  );
+  // Each pair is here in both orders.
+  const openWeight = () => sumOf(tests, ({ verdict }) => (verdict.call === 'undecided' ? verdict.weight / 2 : 0));
+  const leastWeight = Math.min(LEAST_SHARED_WEIGHT, openWeight());
+  for (let before = Number.POSITIVE_INFINITY, open = openWeight(); open < before; before = open, open = openWeight()) {
+    for (const { metric, verdict, difference } of tests) {
+      const risk = REPORT_RISK * Math.min(1, verdict.weight / Math.max(open, leastWeight));
+      verdict.margin = marginOf(difference, isEarly ? riskAtEarlyLook(risk, difference.count) : risk);
+      verdict.interval = ratioInterval(difference, verdict.margin);
+      verdict.call = callOf(difference, verdict.margin, metric);
+    }
+  }
 }
 
 /**
  * @param {Result} result
- * @param {Field[]} fields
- * @returns {Verdict[][]} For each field, one for each of its metrics.
+ * @param {boolean} [isEarly] Whether to judge as strictly as stopping the run would require.
+ * @returns {Contest[]} One for each metric of each point.
  */
-export function judgeFields(result, fields) {
-  // The best is picked from the data, so every pair counts as a comparison.
-  const risk = riskForEach(
-    sumOf(fields, ({ point, cells }) =>
-      sumOf(point.metrics, (name) => {
-        const count = cells.filter((cell) => sampleOf(cell, metricNamed(name)).values.length > 1).length;
-        return (count * (count - 1)) / 2;
-      }),
-    ),
+export function judgeContests(result, isEarly = isEarlyLook(result)) {
+  const contests = trialsByPoint(result).flatMap(({ point, groups }) =>
+    point.metrics.map(metricNamed).map((metric) => {
+      const figures = figuresOf(groups, metric, result);
+      return { point, metric, figures, verdicts: pairsOf(figures, metric, result) };
+    }),
   );
-  return fields.map((field) => field.point.metrics.map((name) => judgeMetric(field, metricNamed(name), result, risk)));
+  decide(contests, isEarly);
+  return contests;
 }
+
+/**
+ * @param {Contest} contest
+ * @param {string} target
+ * @param {string | null} reference
+ */
+export const verdictOn = ({ verdicts }, target, reference) =>
+  verdicts.find((verdict) => verdict.target === target && verdict.reference === reference);

@@ -1,21 +1,27 @@
-import { fieldsOf, isBare } from '../analysis/cells.js';
 import { judgeClaims } from '../analysis/claims.js';
+import { trialsByPoint } from '../analysis/groups.js';
 import { outcomeOf } from '../analysis/outcome.js';
-import { judgeFields } from '../analysis/verdicts.js';
+import { judgeContests } from '../analysis/verdicts.js';
 import { formatQuantity } from '../base/quantity.js';
-import { hasContent } from './blocks.js';
+import { hasContent, STATUS_TONES } from './blocks.js';
+import { answerBlock } from './sections/answer.js';
 import { figureBlocks } from './sections/figures.js';
+import { scorecardBlock } from './sections/scorecard.js';
 import { setUpBlock } from './sections/set-up.js';
 import { singleTrialBlocks } from './sections/single-trial.js';
 import { errorsTable, findingLines } from './sections/troubles.js';
+import { topicsOf } from './topics.js';
 
 /** @import { Result, Trial } from '../results/schema.js' */
 /** @import { Block, Document, Line } from './blocks.js' */
 
-export const STATUS_TONES = /** @type {const} */ ({ held: 'good', failed: 'bad', unmeasured: 'warning' });
+const GATE_TONES = /** @type {const} */ ({ held: 'good', broken: 'bad', undecided: 'warning' });
 const RULING_TONES = /** @type {const} */ ({ holds: 'good', 'does not hold': 'bad', inconclusive: 'note' });
 
-/** @param {Trial} trial @returns {Line[]} */
+/**
+ * @param {Trial} trial
+ * @returns {Line[]}
+ */
 function capacityLines({ capacity, target }) {
   if (!capacity) return [];
   const { rate, atLeast, steps } = capacity;
@@ -39,31 +45,19 @@ function capacityLines({ capacity, target }) {
  * @param {Result} result
  * @returns {Document}
  */
-export function describeResult(result) {
+export function describeResult(result, contests = judgeContests(result)) {
   const { plan, trials } = result;
-  const fields = fieldsOf(result);
-  const verdicts = judgeFields(result, fields);
-  const { status, summary, gates } = outcomeOf(result, fields);
-  const hasContest = fields.some(({ cells }) => cells.filter((cell) => !isBare(cell, result)).length > 1);
+  const points = trialsByPoint(result);
+  const topics = topicsOf(contests, result);
+  const { status, summary, gates } = outcomeOf(result, points);
   const isThorStyle = plan.command === 'run' && plan.repeats === 1;
 
   /** @type {Block[]} */
   const conclusions = [
-    {
-      title: 'Verdict',
-      lines:
-        hasContest && plan.repeats === 1
-          ? [{ text: 'One repeat names no winner. Add --repeat 5 for intervals and verdicts.' }]
-          : [],
-    },
-    ...fields.map(({ point }, i) => ({
-      title: point.label ? `Verdict at ${point.label}` : 'Verdict',
-      lines: verdicts[i].flatMap(({ sentence }) => (sentence ? [{ text: sentence }] : [])),
-    })),
     { title: 'Capacity', lines: plan.repeats === 1 ? trials.flatMap(capacityLines) : [] },
     {
       title: 'Published claims',
-      lines: judgeClaims(result, fields).map(({ claim, ruling, evidence }) => ({
+      lines: judgeClaims(result).map(({ claim, ruling, evidence }) => ({
         label: ruling,
         tone: RULING_TONES[ruling],
         text: `${claim} (${evidence})`,
@@ -71,24 +65,26 @@ export function describeResult(result) {
     },
     {
       title: 'Thresholds',
-      lines: gates.map(({ held, text, subject, evidence }) => ({
-        label: held ? 'held' : 'broken',
-        tone: held ? 'good' : 'bad',
+      lines: gates.map(({ state, text, subject, evidence }) => ({
+        label: state,
+        tone: GATE_TONES[state],
         text: `${text}: ${subject} has ${evidence}`,
       })),
     },
     { title: 'Findings', lines: findingLines(result) },
   ];
   const figures = isThorStyle
-    ? trials.flatMap((trial) =>
-        singleTrialBlocks(trial, plan.points[0].workload, trials.length > 1 ? trial.target : undefined),
-      )
-    : figureBlocks(result, fields, verdicts);
+    ? trials.flatMap((trial) => singleTrialBlocks(trial, trials.length > 1 ? trial.target : undefined))
+    : figureBlocks(result, points, contests);
   return {
     title: plan.title,
     outcome: { text: summary, tone: STATUS_TONES[status] },
+    answer:
+      topics.length > 0
+        ? { sentences: answerBlock(topics, result), scorecard: scorecardBlock(topics, result) }
+        : undefined,
     conclusions: conclusions.filter(hasContent),
-    tables: [...figures, errorsTable(fields.flatMap(({ cells }) => cells))]
+    tables: [...figures, errorsTable(points.flatMap(({ groups }) => groups))]
       .filter(hasContent)
       .map((block, i) => (i === 0 ? { ...block, title: block.title || 'Results' } : block)),
     setUp: [setUpBlock(result)],

@@ -1,12 +1,14 @@
+import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
+
 /** @import { Result } from '../results/schema.js' */
 
-/** @type {Record<string, (result: Result) => Promise<string>>} By file extension. Each is loaded when it is asked for. */
-export const FORMATS = {
-  json: async (result) => (await import('./json.js')).renderJson(result, 2),
-  md: async (result) =>
-    (await import('./markdown.js')).renderMarkdown((await import('./document.js')).describeResult(result)),
-  html: async (result) => (await import('./html/page.js')).renderHtml(result),
-  csv: async (result) => (await import('./csv.js')).renderCsv(result),
-  xml: async (result) => (await import('./junit.js')).renderJunit(result),
-  hlog: async (result) => (await import('./hlog.js')).renderHlog(result),
-};
+/**
+ * By file extension. Each is the default export of `formats/EXTENSION.js`, loaded when it is asked for.
+ * @type {Record<string, (result: Result) => Promise<string>>}
+ */
+export const FORMATS = Object.fromEntries(
+  readdirSync(new URL('./formats', import.meta.url))
+    .filter((file) => file.endsWith('.js'))
+    .map((file) => [basename(file, '.js'), async (result) => (await import(`./formats/${file}`)).default(result)]),
+);

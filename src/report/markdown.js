@@ -27,20 +27,20 @@ function renderLine({ label, text, tone }) {
 function renderBlock(block) {
   const heading = block.title ? `### ${escapeText(block.title)}\n\n` : '';
   if ('lines' in block) return heading + block.lines.map(renderLine).join('\n');
-  const { head, rows, keyColumns, hasProse } = block;
+  const { head, rows, keyColumns, hasProse, strong, legend } = block;
   const align = head.map((_, column) => (column < keyColumns || (hasProse && column === head.length - 1) ? 'l' : 'r'));
+  const body = rows.map((row, i) =>
+    row.map(escapeText).map((text, column) => (strong?.[i][column] ? `**${text}**` : text)),
+  );
   return (
-    heading +
-    markdownTable(
-      [head, ...rows].map((row) => row.map(escapeText)),
-      { align },
-    )
+    heading + markdownTable([head.map(escapeText), ...body], { align }) + (legend ? `\n\n${escapeText(legend)}` : '')
   );
 }
 
 /** @param {Document} document */
-export function renderMarkdown({ title, outcome, conclusions, tables, setUp }) {
+export function renderMarkdown({ title, outcome, answer, conclusions, tables, setUp }) {
   const folded = setUp.map((block) => `<details><summary>Set-up</summary>\n\n${renderBlock(block)}\n\n</details>`);
   const lead = `${MARKS[outcome.tone ?? 'note']} **${escapeText(outcome.text)}**`;
-  return `${[`## ${escapeText(title)}`, lead, ...[...conclusions, ...tables].map(renderBlock), ...folded].join('\n\n')}\n`;
+  const blocks = [...(answer ? [answer.sentences, answer.scorecard] : []), ...conclusions, ...tables];
+  return `${[`## ${escapeText(title)}`, lead, ...blocks.map(renderBlock), ...folded].join('\n\n')}\n`;
 }

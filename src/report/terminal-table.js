@@ -11,10 +11,17 @@ const NO_BORDERS = Object.fromEntries(
   ),
 );
 
-/** Columns on a terminal: a generous guess for scripts that may be set double-width. @param {string} text */
+/**
+ * Columns on a terminal: a generous guess for scripts that may be set double-width.
+ * @param {string} text
+ */
 export const widthOf = (text) => text.length + (text.match(/[\u1100-\u11ff\u2600-\ud7ff\uf900-\uffef]/g)?.length ?? 0);
 
-/** @param {string} text @param {number} columns @returns {string} */
+/**
+ * @param {string} text
+ * @param {number} columns
+ * @returns {string}
+ */
 export function wrap(text, columns) {
   if (widthOf(text) <= columns) return text;
   return requirePackage('wrap-ansi').default(text, columns, { hard: true });
@@ -47,8 +54,9 @@ function paginate(widths, keyColumns) {
 /**
  * @param {import('./blocks.js').Table} table
  * @param {(text: string) => string} styleHead
+ * @param {(text: string) => string} styleStrong
  */
-export function renderTable({ head: rawHead, rows: rawRows, keyColumns, hasProse }, styleHead) {
+export function renderTable({ head: rawHead, rows: rawRows, keyColumns, hasProse, strong }, styleHead, styleStrong) {
   /** @type {typeof import('cli-table3')} */
   const Table = requirePackage('cli-table3');
   const [head, ...rows] = [rawHead, ...rawRows].map((row) => row.map(visible));
@@ -62,6 +70,17 @@ export function renderTable({ head: rawHead, rows: rawRows, keyColumns, hasProse
     );
   const roomy = measure((title) => [title]);
   const widths = paginate(roomy, keyColumns).length === 1 ? roomy : measure((title) => title.split(' '));
+  // Long names may have what the figures leave of the page.
+  if (keyColumns === 1 && !hasProse) {
+    const spare = PAGE_COLUMNS - sumOf(widths.slice(1), (width) => width + GAP);
+    widths[0] = Math.max(
+      widths[0],
+      Math.min(
+        spare,
+        maxOf(rows, ([key]) => widthOf(key)),
+      ),
+    );
+  }
   if (hasProse)
     widths[last] = Math.min(
       widths[last],
@@ -81,7 +100,7 @@ export function renderTable({ head: rawHead, rows: rawRows, keyColumns, hasProse
         vAlign: /** @type {const} */ ('bottom'),
       })),
       columns.map((column) => '─'.repeat(widths[column])),
-      ...rows.map(fit),
+      ...rows.map((row, i) => fit(row).map((text, at) => (strong?.[i][columns[at]] ? styleStrong(text) : text))),
     );
     return table.toString().replace(/ +$/gm, '');
   });

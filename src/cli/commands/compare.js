@@ -5,7 +5,6 @@ import { describeComparison } from '../../report/comparison.js';
 import { renderJson } from '../../report/json.js';
 import { renderMarkdown } from '../../report/markdown.js';
 import { readResult } from '../../results/read-results.js';
-import { EXIT } from '../exit-codes.js';
 import { checkOutputs, printDocument, writeOutputs } from '../outputs.js';
 
 /**
@@ -18,15 +17,10 @@ export default async function compare(basePath, newPath, options) {
   checkOutputs(options.output, ['md', 'json']);
   const comparison = compareResults(readResult(basePath), readResult(newPath), tolerance);
   const document = describeComparison(comparison);
-  const changes = comparison.changes.map(({ cell, metric, ...change }) => ({
-    target: cell.target,
-    point: cell.point.label,
-    metric: metric.name,
-    ...change,
-  }));
-  const data = { ...comparison, changes };
-  if (options.json) process.stdout.write(renderJson(data));
+  if (options.json) process.stdout.write(renderJson(comparison));
   else await printDocument(document);
-  await writeOutputs(options.output, (format) => (format === 'md' ? renderMarkdown(document) : renderJson(data, 2)));
-  return EXIT[comparison.status];
+  await writeOutputs(options.output, (format) =>
+    format === 'md' ? renderMarkdown(document) : renderJson(comparison, 2),
+  );
+  return comparison.outcome.exitCode;
 }

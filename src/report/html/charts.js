@@ -1,13 +1,13 @@
-import { fieldsOf, valuesOf } from '../../analysis/cells.js';
-import { meanOf } from '../../analysis/statistics.js';
+import { figureOf, shownTrials } from '../../analysis/figures.js';
+import { trialsByPoint } from '../../analysis/groups.js';
 import { groupBy } from '../../base/numbers.js';
 import { formatSettings } from '../../base/settings-text.js';
 import { visible } from '../../base/visible.js';
 import { Distribution } from '../../results/distribution.js';
 import { metricNamed } from '../../results/metrics.js';
-import { shownTrials } from '../sections/figures.js';
+import { markedIf } from '../wording.js';
 
-/** @import { Cell, Field } from '../../analysis/cells.js' */
+/** @import { TrialGroup, PointTrials } from '../../analysis/groups.js' */
 /** @import { Result, Trial } from '../../results/schema.js' */
 /** @typedef {[x: number, y: number][]} Curve */
 /** @typedef {{ label: string, scale: 'linear' | 'logarithmic' | 'percentile' }} Axis */
@@ -28,7 +28,11 @@ const PLOT_UNITS = {
 /** @type {Record<string, [unit: string, worth: number]>} For figures that would be all zeros in those. */
 const SMALL_UNITS = { time: ['µs', 0.001], bytes: ['kB', 1e3] };
 
-/** @param {Trial[]} trials @param {'rtt' | 'handshake'} name @returns {Curve} */
+/**
+ * @param {Trial[]} trials
+ * @param {'rtt' | 'handshake'} name
+ * @returns {Curve}
+ */
 function percentileCurve(trials, name) {
   const pooled = new Distribution();
   for (const trial of trials) pooled.add(trial[name]);
@@ -39,7 +43,11 @@ function percentileCurve(trials, name) {
   ]);
 }
 
-/** @param {Trial} trial @param {(second: Trial['series'][number]) => number | undefined} read @returns {Curve} */
+/**
+ * @param {Trial} trial
+ * @param {(second: Trial['series'][number]) => number | undefined} read
+ * @returns {Curve}
+ */
 const wholeSeconds = ({ series, elapsedMs }, read) =>
   series.flatMap((entry) => {
     const value = read(entry);
@@ -48,7 +56,7 @@ const wholeSeconds = ({ series, elapsedMs }, read) =>
       : [];
   });
 
-/** @type {[title: string, unit: string, curve: (trial: Trial) => Curve][]} */
+/** @type {[title: string, unit: string, curve: (trial: Trial) => Curve, metric?: string][]} */
 const OVER_TIME = [
   [
     'Proxy CPU',
@@ -60,60 +68,76 @@ const OVER_TIME = [
     'MB',
     ({ proxy }) => proxy?.series.map(({ atMs, memoryBytes }) => [atMs / 1000, memoryBytes / 1e6]) ?? [],
   ],
-  ['Throughput', 'replies per second', (trial) => wholeSeconds(trial, ({ answered }) => answered)],
-  ['Latency (p99)', 'ms', (trial) => wholeSeconds(trial, ({ rtt }) => rtt?.p99Ms)],
+  ['Throughput', 'replies per second', (trial) => wholeSeconds(trial, ({ answered }) => answered), 'messages.rate'],
+  ['Latency (p99)', 'ms', (trial) => wholeSeconds(trial, ({ rtt }) => rtt?.p99Ms), 'rtt.p99'],
   ['Open connections', 'connections', (trial) => wholeSeconds(trial, ({ open }) => open)],
   ['Generator CPU', '% of a core', (trial) => wholeSeconds(trial, ({ generatorCpuMs }) => generatorCpuMs / 10)],
 ];
 
-/** @param {Field} field @param {string[]} targets @returns {Chart[]} */
-function pointCharts({ cells }, targets) {
-  /** @param {(trials: Trial[]) => Curve} curveOf */
-  const seriesOf = (curveOf) =>
-    cells.map((cell) => ({
-      name: cell.target,
-      color: targets.indexOf(cell.target),
-      points: curveOf(cells.length > 1 ? shownTrials(cell) : cell.trials),
+/**
+ * @param {PointTrials} own
+ * @param {string[]} targets
+ * @returns {Chart[]}
+ */
+function pointCharts({ groups }, targets) {
+  /**
+   * @param {(trials: Trial[]) => Curve} curveOf
+   * @param {string} [metric] The curve is marked where the rig set this.
+   */
+  const seriesOf = (curveOf, metric) =>
+    groups.map((group) => ({
+      name: markedIf(group.target, metric !== undefined && figureOf(group, metricNamed(metric)).isRigSet),
+      color: targets.indexOf(group.target),
+      points: curveOf(groups.length > 1 ? shownTrials(group) : group.trials),
     }));
-  /** @param {string} title @param {'rtt' | 'handshake'} name @returns {Chart} */
+  /**
+   * @param {string} title
+   * @param {'rtt' | 'handshake'} name
+   * @returns {Chart}
+   */
   const byPercentile = (title, name) => ({
     title,
     x: { label: 'percentile', scale: 'percentile' },
     y: { label: 'ms', scale: 'logarithmic' },
-    series: seriesOf((trials) => percentileCurve(trials, name)),
+    series: seriesOf((trials) => percentileCurve(trials, name), `${name}.p50`),
   });
-  const suffix = cells.some(({ trials }) => trials.length > 1) ? ', first repeat' : '';
+  const suffix = groups.some(({ trials }) => trials.length > 1) ? ', first round' : '';
   return [
     byPercentile('Latency by percentile', 'rtt'),
     byPercentile('Handshake by percentile', 'handshake'),
-    ...OVER_TIME.map(([title, label, curve]) => ({
+    ...OVER_TIME.map(([title, label, curve, metric]) => ({
       title: `${title} over time${suffix}`,
       x: SECONDS,
       y: /** @type {Axis} */ ({ label, scale: 'linear' }),
-      series: seriesOf(([trial]) => (trial ? curve(trial) : [])),
+      series: seriesOf(([trial]) => (trial ? curve(trial) : []), metric),
     })),
   ];
 }
 
-/** Each metric along the swept number that has the most values. @param {Field[]} fields @param {string[]} targets @returns {Chart[]} */
-function sweepCharts(fields, targets) {
-  const { values, metrics } = fields[0].point;
+/**
+ * Each metric along the swept number that has the most values.
+ * @param {PointTrials[]} points
+ * @param {string[]} targets
+ * @returns {Chart[]}
+ */
+function sweepCharts(points, targets) {
+  const { values, metrics } = points[0].point;
   /** @param {string} name */
-  const stepsOf = (name) => [...new Set(fields.map(({ point }) => Number(point.values[name])))];
+  const stepsOf = (name) => [...new Set(points.map(({ point }) => Number(point.values[name])))];
   const [axis] = Object.keys(values)
     .filter((name) => typeof values[name] === 'number')
     .sort((a, b) => stepsOf(b).length - stepsOf(a).length);
   if (!axis) return [];
   const steps = stepsOf(axis);
   const isWide = Math.min(...steps) > 0 && Math.max(...steps) / Math.min(...steps) > 60;
-  /** @param {Cell} cell */
+  /** @param {TrialGroup} group */
   const curveName = ({ target, point }) => {
     const { [axis]: _, ...others } = point.values;
     return [target, formatSettings(others)].filter(Boolean).join(', ');
   };
   const curves = [
     ...groupBy(
-      fields.flatMap(({ cells }) => cells),
+      points.flatMap(({ groups }) => groups),
       curveName,
     ),
   ];
@@ -121,10 +145,13 @@ function sweepCharts(fields, targets) {
     const [unit, worth] = (/Per[A-Z]/.test(metric.name) && metric.better === 'lower' ? SMALL_UNITS : PLOT_UNITS)[
       metric.dimension
     ] ?? ['', 1];
-    /** @param {Cell} cell @returns {Curve} */
-    const plot = (cell) => {
-      const figures = valuesOf(shownTrials(cell), metric);
-      return figures.length > 0 ? [[Number(cell.point.values[axis]), meanOf(figures) / worth]] : [];
+    /**
+     * @param {TrialGroup} group
+     * @returns {Curve}
+     */
+    const plot = (group) => {
+      const { value } = figureOf(group, metric);
+      return value === null ? [] : [[Number(group.point.values[axis]), value / worth]];
     };
     return {
       title: `${metric.label} by ${axis}`,
@@ -133,10 +160,13 @@ function sweepCharts(fields, targets) {
         scale: isWide ? 'logarithmic' : 'linear',
       },
       y: { label: unit, scale: 'linear' },
-      series: curves.map(([name, cells], i) => ({
-        name,
+      series: curves.map(([name, groups], i) => ({
+        name: markedIf(
+          name,
+          groups.some((group) => figureOf(group, metric).isRigSet),
+        ),
         color: targets.includes(name) ? targets.indexOf(name) : i,
-        points: cells.flatMap(plot).sort(([a], [b]) => a - b),
+        points: groups.flatMap(plot).sort(([a], [b]) => a - b),
       })),
     };
   });
@@ -146,19 +176,19 @@ function sweepCharts(fields, targets) {
  * @param {Result} result
  * @returns {{ title: string, isFolded: boolean, charts: Chart[] }[]}
  */
-export function chartGroups(result) {
+export function chartSections(result) {
   const { targets } = result.plan;
-  const fields = fieldsOf(result);
-  const groups = [
-    ...[...groupBy(fields, ({ point }) => point.sweep)].map(([sweep, own]) => ({
+  const points = trialsByPoint(result);
+  const sections = [
+    ...[...groupBy(points, ({ point }) => point.sweep)].map(([sweep, own]) => ({
       title: sweep ? `Sweep: ${sweep}` : 'Sweep',
       isFolded: false,
       charts: sweepCharts(own, targets),
     })),
-    ...fields.map((field) => ({
-      title: field.point.label ? `Charts at ${field.point.label}` : 'Charts',
-      isFolded: fields.length > 2,
-      charts: pointCharts(field, targets),
+    ...points.map((own, i) => ({
+      title: own.point.label ? `Charts at ${own.point.label}` : 'Charts',
+      isFolded: i > 0 && points.length > 2,
+      charts: pointCharts(own, targets),
     })),
   ];
   /** @param {Chart} chart */
@@ -168,10 +198,10 @@ export function chartGroups(result) {
       .filter(({ points }) => points.length > 0)
       .map((series) => ({ ...series, name: visible(series.name) })),
   });
-  return groups
-    .map((group) => ({
-      ...group,
-      charts: group.charts.map(withCurves).filter(({ series }) => series.some(({ points }) => points.length > 1)),
+  return sections
+    .map((section) => ({
+      ...section,
+      charts: section.charts.map(withCurves).filter(({ series }) => series.some(({ points }) => points.length > 1)),
     }))
     .filter(({ charts }) => charts.length > 0);
 }

@@ -1,29 +1,52 @@
+import { isSetByRig } from '../../analysis/figures.js';
 import { maxOf, sumOf } from '../../base/numbers.js';
 import { counted, formatCount, formatQuantity, formatShare, formatTime } from '../../base/quantity.js';
 import { Distribution } from '../../results/distribution.js';
 import { metricNamed } from '../../results/metrics.js';
-import { NO_SAMPLES } from '../blocks.js';
+import { legendFor, markedIf, NO_SAMPLES } from '../wording.js';
 
 /** @import { Latency, Trial } from '../../results/schema.js' */
 /** @import { Block } from '../blocks.js' */
 
 const PERCENTILES = [50, 66, 75, 80, 90, 95, 98, 99, 99.9, 100];
+const TIMINGS = /** @type {const} */ ([
+  { name: 'handshake', label: 'Handshake' },
+  { name: 'rtt', label: 'Latency' },
+  { name: 'plannedToReply', label: 'Planned to reply' },
+  { name: 'plannedToSent', label: 'Planned to sent' },
+]);
 
 /** @param {number} count */
 const bytes = (count) => formatQuantity(count, 'bytes');
 
 /**
+ * Every connection that did not do its work, so that a run with such failures never shows a 0 here.
+ * @param {Trial['connections']} connections
+ */
+function describeFailed({ failed, untried, dropped, abandoned }) {
+  const total = formatCount(failed + untried + dropped + abandoned);
+  if (untried + dropped + abandoned === 0) return total;
+  const kinds = { 'did not open': failed, 'never tried': untried, dropped, abandoned };
+  const parts = Object.entries(kinds).filter(([, count]) => count > 0);
+  return `${total}: ${parts.map(([kind, count]) => `${formatCount(count)} ${kind}`).join(', ')}`;
+}
+
+/**
  * @param {Trial} trial
- * @param {boolean} isHeld Otherwise the workers' peaks need not have come together.
  * @returns {import('../blocks.js').Line[]}
  */
-function facts(trial, isHeld) {
+function facts(trial) {
   const { connections, messages, workers, proxy, negotiated } = trial;
-  /** @param {string} name @param {string} [suffix] */
+  /**
+   * @param {string} name
+   * @param {string} [suffix]
+   */
   const figure = (name, suffix = '') => {
     const metric = metricNamed(name);
     const value = metric.read(trial);
-    return typeof value === 'number' ? `, ${formatQuantity(value, metric.dimension)}${suffix}` : '';
+    return typeof value === 'number'
+      ? markedIf(`, ${formatQuantity(value, metric.dimension)}${suffix}`, isSetByRig(trial, metric))
+      : '';
   };
   const workerMs = maxOf(workers, (worker) => worker.elapsedMs);
   /** @type {[string, string | false | null][]} */
@@ -32,10 +55,10 @@ function facts(trial, isHeld) {
     ['Time taken', formatTime(trial.elapsedMs)],
     [
       'Connected',
-      `${formatCount(connections.opened)} of ${formatCount(connections.attempted)}${figure('connections.rate')}, peak ${workers.length > 1 && !isHeld ? 'up to ' : ''}${formatCount(connections.peak)}`,
+      `${formatCount(connections.opened)} of ${formatCount(connections.attempted)}${figure('connections.rate')}, peak ${formatCount(connections.peak)}`,
     ],
     ['Disconnected', formatCount(connections.dropped)],
-    ['Failed', formatCount(connections.failed)],
+    ['Failed', describeFailed(connections)],
     [
       'Messages',
       `${formatCount(messages.sent)} sent, ${formatCount(messages.answered)} answered, ${formatCount(messages.lost)} lost, ${formatCount(messages.unsolicited)} unsolicited${figure('messages.rate')}`,
@@ -77,19 +100,15 @@ function latencyColumn(latency) {
 /**
  * All that Thor tells of a run, and more.
  * @param {Trial} trial
- * @param {import('../../results/schema.js').Point['workload']} workload
  * @param {string} [title]
  * @returns {Block[]}
  */
-export function singleTrialBlocks(trial, workload, title) {
-  /** @type {[string, Latency | null][]} */
-  const timings = [
-    ['Handshake', trial.handshake],
-    ['Latency', trial.rtt],
-  ];
-  if (trial.plannedToSent)
-    timings.push(['Planned to reply', trial.plannedToReply], ['Planned to sent', trial.plannedToSent]);
-  const columns = timings.map(([, latency]) => latencyColumn(latency));
+export function singleTrialBlocks(trial, title) {
+  const timings = TIMINGS.filter(({ name }) => trial.plannedToSent || !name.startsWith('planned'));
+  const columns = timings.map(({ name }) => latencyColumn(trial[name]));
+  const head = timings.map(({ name, label }) =>
+    markedIf(label, trial[name] !== null && isSetByRig(trial, metricNamed(`${name}.p50`))),
+  );
   const names = [
     'samples',
     'min',
@@ -104,7 +123,7 @@ export function singleTrialBlocks(trial, workload, title) {
     )
     .map((name, i) => [name, ...columns.map((column) => column[i] ?? '')]);
   return [
-    { title, lines: facts(trial, 'hold' in workload || 'duration' in workload) },
-    { head: ['Times in ms', ...timings.map(([name]) => name)], rows, keyColumns: 1 },
+    { title, lines: facts(trial) },
+    { head: ['Times in ms', ...head], rows, keyColumns: 1, legend: legendFor([head]) },
   ];
 }

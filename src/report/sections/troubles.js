@@ -1,15 +1,18 @@
-import { nameCell } from '../../analysis/cells.js';
+import { nameGroup } from '../../analysis/groups.js';
 import { severityOf } from '../../analysis/severity.js';
-import { listed } from '../../analysis/verdicts.js';
 import { addCounts, groupBy } from '../../base/numbers.js';
 import { formatCount } from '../../base/quantity.js';
+import { listed } from '../wording.js';
 
 /** @import { Finding, Result } from '../../results/schema.js' */
 /** @import { Block, Line } from '../blocks.js' */
 
 const TONES = /** @type {const} */ ({ void: 'bad', warning: 'warning', note: 'note' });
 
-/** @param {Finding} finding @returns {Line} */
+/**
+ * @param {Finding} finding
+ * @returns {Line}
+ */
 const lineOf = (finding) => ({ label: finding.code, text: finding.message, tone: TONES[severityOf(finding)] });
 
 /**
@@ -41,25 +44,30 @@ export function findingLines({ trials, findings }) {
 }
 
 /**
- * @param {import('../../analysis/cells.js').Cell[]} cells
+ * @param {import('../../analysis/groups.js').TrialGroup[]} groups
  * @returns {Block}
  */
-export function errorsTable(cells) {
-  const namesCells = cells.length > 1;
-  const rows = cells.flatMap((cell) => {
+export function errorsTable(groups) {
+  const namesTargets = groups.length > 1;
+  const rows = groups.flatMap((group) => {
     /** @type {Record<string, number>} */
     const errors = {};
-    for (const trial of cell.trials) addCounts(errors, trial.errors);
-    const details = Object.assign({}, ...cell.trials.map(({ errorDetails }) => errorDetails));
+    for (const trial of group.trials) addCounts(errors, trial.errors);
+    const details = Object.assign({}, ...group.trials.map(({ errorDetails }) => errorDetails));
     return Object.entries(errors)
       .sort(([, a], [, b]) => b - a)
-      .map(([code, count]) => [...(namesCells ? [nameCell(cell)] : []), code, formatCount(count), details[code] ?? '']);
+      .map(([code, count]) => [
+        ...(namesTargets ? [nameGroup(group)] : []),
+        code,
+        formatCount(count),
+        details[code] ?? '',
+      ]);
   });
   return {
     title: 'Errors',
-    head: [...(namesCells ? ['Target'] : []), 'Cause', 'Count', 'Meaning'],
+    head: [...(namesTargets ? ['Target'] : []), 'Cause', 'Count', 'Meaning'],
     rows,
-    keyColumns: namesCells ? 2 : 1,
+    keyColumns: namesTargets ? 2 : 1,
     hasProse: true,
   };
 }

@@ -1,7 +1,7 @@
 // Runs in the report's page, after Chart.js.
 const { Chart } = globalThis;
-// Okabe and Ito's colours, which most colour-blind readers can tell apart.
-const COLORS = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#d55e00', '#56b4e9', '#8c8c8c'];
+const theme = getComputedStyle(document.documentElement);
+const COLORS = Array.from({ length: 7 }, (_, i) => theme.getPropertyValue(`--series-${i}`));
 const MOST_MARKED_POINTS = 16;
 
 const number = (value) => Number(value.toPrecision(4)).toLocaleString('en', { maximumFractionDigits: 4 });
@@ -53,7 +53,6 @@ function draw(canvas) {
   });
 }
 
-const theme = getComputedStyle(document.documentElement);
 Chart.defaults.color = theme.getPropertyValue('--faint');
 Chart.defaults.borderColor = theme.getPropertyValue('--rule');
 const drawAll = () => document.querySelectorAll('canvas').forEach(draw);

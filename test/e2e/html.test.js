@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { findProgram } from '../src/host/programs.js';
-import { folderWith, HELD_OR_LATE, measured, needs } from './support/wsbattle.js';
+import { findProgram } from '../../src/host/programs.js';
+import { FORMATS } from '../../src/report/formats.js';
+import { costBattle } from '../support/simulation.js';
+import { folderWith, needs, wsbattle } from '../support/wsbattle.js';
 
 const NAME = '</script><img src=x onerror="document.title=1">';
 
@@ -17,7 +19,8 @@ test('the page draws its charts offline, keeps names as text, and fits a phone',
     duration: '600ms',
   };
   const cwd = folderWith(t, { 's.yaml': JSON.stringify(scenario) });
-  await measured(HELD_OR_LATE, 'battle s.yaml -o r.html', { cwd });
+  // The page is the subject here, so a busy machine may mark its trials.
+  await wsbattle('battle s.yaml -o r.html', { cwd });
 
   const browser = await chromium.launch({ executablePath: findProgram('chromium') });
   t.after(() => browser.close());
@@ -50,7 +53,7 @@ test('the page draws its charts offline, keeps names as text, and fits a phone',
   assert.deepEqual((await drawnCharts()).find(({ title }) => title === 'Peak memory by amount').names, [NAME]);
   await page.getByText('Charts at amount 40').click();
   await page.waitForFunction(() =>
-    globalThis.Chart.getChart(document.querySelectorAll('details[open]')[1].querySelector('canvas')),
+    globalThis.Chart.getChart([...document.querySelectorAll('details[open]')].at(-1).querySelector('canvas')),
   );
   const charts = await drawnCharts();
   assert.equal(charts.find(({ title }) => title === 'Latency by percentile').scale, 'logarithmic');
@@ -60,4 +63,24 @@ test('the page draws its charts offline, keeps names as text, and fits a phone',
   assert.equal(await page.locator('img').count(), 0);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 380));
   assert.deepEqual(events, [url]);
+});
+
+test('the first screen has the answer, and the ratios in their order', needs('chromium'), async (t) => {
+  const browser = await chromium.launch({ executablePath: findProgram('chromium') });
+  t.after(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+  await page.setContent(await FORMATS.html(costBattle(1)));
+  for (const selector of ['.answer ul', '.ratios']) {
+    const { y, height } = await page.locator(selector).boundingBox();
+    assert.ok(y + height <= 720, selector);
+  }
+  const row = page.locator('.row', { hasText: 'CPU per message' });
+  const [nginx, haproxy, node] = await Promise.all(
+    ['nginx', 'haproxy', 'http-proxy'].map((name) => row.locator(`[title^="${name}:"] .dot`).boundingBox()),
+  );
+  assert.ok(nginx.x < haproxy.x && haproxy.x < node.x);
+  const bar = await row.locator('[title^="haproxy:"] .bar').boundingBox();
+  assert.ok(bar.x > nginx.x && bar.width > 0);
+  await page.setViewportSize({ width: 380, height: 800 });
+  await page.waitForFunction(() => document.documentElement.scrollWidth <= 380, null, { timeout: 10_000 });
 });

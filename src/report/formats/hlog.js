@@ -1,28 +1,47 @@
-import { visible } from '../base/visible.js';
-import { LATENCIES } from '../results/tally.js';
+import { visible } from '../../base/visible.js';
+import { LATENCIES } from '../../results/tally.js';
+import { metricsSetByRig } from '../wording.js';
 
-/** @import { PackedLatency, Result } from '../results/schema.js' */
+/** @import { PackedLatency, Result, Trial } from '../../results/schema.js' */
+
+/**
+ * @param {Trial} trial
+ * @param {string} name
+ */
+const tagOf = ({ target, point, repeat }, name) =>
+  visible([target, point, repeat, name].filter(Boolean).join('/')).replace(/[,\s]+/g, '_');
+
+/**
+ * A comment for each histogram of a trial that the rig set.
+ * @param {Trial} trial
+ */
+function rigMarks(trial) {
+  const marked = metricsSetByRig(trial);
+  return LATENCIES.filter((name) => marked.includes(`${name}.p50`)).map(
+    (name) => `#${tagOf(trial, name)}: set by the rig, not by the target`,
+  );
+}
 
 /**
  * HdrHistogram's log format 1.3, in microseconds. Round trips come second by second; each other histogram of a
  * trial is one interval. The histograms are stored encoded, so they are only copied.
  * @param {Result} result
  */
-export function renderHlog({ trials, startedAt }) {
+export default function renderHlog({ trials, startedAt }) {
   const startSeconds = Date.parse(startedAt) / 1000;
   const findings = trials.flatMap(({ target, findings }) =>
     findings.map(({ code, message }) => `#${visible(`${target}: ${code}: ${message}`)}`),
   );
   const intervals = trials.flatMap((trial) => {
     const offsetSeconds = Date.parse(trial.startedAt) / 1000 - startSeconds;
-    /** @param {string} name @param {number} fromSeconds @param {number} seconds @param {PackedLatency | null} latency */
-    const interval = (name, fromSeconds, seconds, latency) => {
-      const tag = visible([trial.target, trial.point, trial.repeat, name].filter(Boolean).join('/')).replace(
-        /[,\s]+/g,
-        '_',
-      );
-      return latency ? [{ atSeconds: offsetSeconds + fromSeconds, tag, seconds, latency }] : [];
-    };
+    /**
+     * @param {string} name
+     * @param {number} fromSeconds
+     * @param {number} seconds
+     * @param {PackedLatency | null} latency
+     */
+    const interval = (name, fromSeconds, seconds, latency) =>
+      latency ? [{ atSeconds: offsetSeconds + fromSeconds, tag: tagOf(trial, name), seconds, latency }] : [];
     return LATENCIES.flatMap((name) =>
       name === 'rtt' && trial.series.length > 0
         ? trial.series.flatMap(({ second, rtt }) => interval(name, second, 1, rtt))
@@ -35,6 +54,7 @@ export function renderHlog({ trials, startedAt }) {
     `#[BaseTime: ${startSeconds.toFixed(3)} (seconds since epoch)]`,
     '#Values are in microseconds, and Interval_Max in milliseconds.',
     ...findings,
+    ...trials.flatMap(rigMarks),
     '"StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram"',
     ...intervals
       .sort((a, b) => a.atSeconds - b.atSeconds)

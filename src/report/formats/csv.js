@@ -1,7 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
-import { isRankable } from '../analysis/severity.js';
-import { visible } from '../base/visible.js';
-import { METRICS } from '../results/metrics.js';
+import { isRankable } from '../../analysis/severity.js';
+import { visible } from '../../base/visible.js';
+import { METRICS } from '../../results/metrics.js';
+import { metricsSetByRig } from '../wording.js';
 
 const UNITS = {
   time: ' (ms)',
@@ -15,9 +16,9 @@ const UNITS = {
 
 /**
  * A row for each trial, and a column for each metric that any trial has.
- * @param {import('../results/schema.js').Result} result
+ * @param {import('../../results/schema.js').Result} result
  */
-export function renderCsv({ trials, plan }) {
+export default function renderCsv({ trials, plan }) {
   const metrics = METRICS.filter((metric) => trials.some((trial) => typeof metric.read(trial) === 'number'));
   const swept = [...new Set(plan.points.flatMap(({ values }) => Object.keys(values)))];
   const points = new Map(plan.points.map((point) => [point.label, point]));
@@ -27,6 +28,7 @@ export function renderCsv({ trials, plan }) {
     ...swept,
     'repeat',
     'ranked',
+    'set by the rig',
     ...metrics.map(({ name, dimension }) => name + UNITS[dimension]),
     'errors',
     'findings',
@@ -39,6 +41,7 @@ export function renderCsv({ trials, plan }) {
       ...swept.map((name) => point?.values[name] ?? point?.workload[name]),
       trial.repeat,
       isRankable(trial),
+      metricsSetByRig(trial).join(' '),
       ...metrics.map((metric) => metric.read(trial)),
       Object.entries(trial.errors)
         .map(([code, count]) => `${code}: ${count}`)

@@ -6,13 +6,11 @@ import Ajv from 'ajv';
 import { parse as parseCsv } from 'csv-parse/sync';
 import hdr from 'hdr-histogram-js';
 import { create as parseXml } from 'xmlbuilder2';
-import { describeResult } from '../src/report/document.js';
-import { FORMATS } from '../src/report/formats.js';
-import { renderTerminal } from '../src/report/terminal.js';
-import { fakeBattle } from './support/results.js';
-import { SCHEMAS } from './support/schemas.js';
-import { wsServer } from './support/servers.js';
-import { folderWith, ROOT, refused, wsbattle } from './support/wsbattle.js';
+import { FORMATS } from '../../src/report/formats.js';
+import { fakeBattle } from '../support/results.js';
+import { SCHEMAS } from '../support/schemas.js';
+import { wsServer } from '../support/servers.js';
+import { folderWith, ROOT, refused, wsbattle } from '../support/wsbattle.js';
 
 const EXTENSIONS = Object.keys(FORMATS);
 const outputs = (name) => EXTENSIONS.flatMap((extension) => ['-o', `${name}.${extension}`]);
@@ -50,7 +48,9 @@ test('every format is written, holds the figures, and comes out the same from th
   assert.deepEqual(counts, { handshake: 5, rtt: 20 });
 
   const again = await wsbattle('report', [`l'été "1".json`], outputs('again'), { cwd });
-  assert.deepEqual([again.code, again.stdout, readAll(cwd, 'again')], [0, run.stdout, files]);
+  // Reading a result may put its keys in another order.
+  const parsed = (texts) => ({ ...texts, json: JSON.parse(texts.json) });
+  assert.deepEqual([again.code, again.stdout, parsed(readAll(cwd, 'again'))], [0, run.stdout, parsed(files)]);
   assert.equal((await wsbattle('report again.json --threshold rtt.p50<1h', { cwd })).code, 1);
 });
 
@@ -69,68 +69,6 @@ test('no secret is in any result or report, even where the server repeats it', a
   assert.match(stdout, /refused \* \*/);
   for (const text of [stdout, stderr, ...Object.values(readAll(cwd, 'r'))])
     for (const secret of secrets) assert.ok(!text.includes(secret), secret);
-});
-
-test('markup, formulas and terminal escapes stay text in every format', async () => {
-  const name = '=SUM(A1)<img src=x>|*b* &amp; \x1b[31m\x9b\n]]>';
-  const figures = () => ({
-    lost: 1,
-    errors: { 'closed-4000': 1 },
-    errorDetails: { 'closed-4000': name },
-    findings: [{ code: 'more-processes', message: name }],
-  });
-  const result = fakeBattle(
-    { [name]: figures, other: () => ({ cpuMs: 900 }) },
-    { title: name, thresholds: ['rtt.p50<1us'] },
-  );
-  const texts = Object.fromEntries(
-    await Promise.all(EXTENSIONS.map(async (extension) => [extension, await FORMATS[extension](result)])),
-  );
-  texts.terminal = renderTerminal(describeResult(result), false);
-  for (const [format, text] of Object.entries(texts))
-    assert.ok(!text.includes('\x1b') && !text.includes('\x9b'), format);
-  const shown = '=SUM(A1)<img src=x>|*b* &amp; \\u001b[31m\\u009b\\u000a]]>';
-  assert.equal(JSON.parse(texts.json).trials[0].target, name);
-  assert.equal(parseCsv(texts.csv)[1][0], `'${shown}`);
-  assert.equal(elements(texts.xml, 'testsuite').length, 1);
-  assert.ok(texts.xml.includes('classname="=SUM(A1)&lt;img src=x>|*b* &amp;amp; \\u001b'));
-  assert.ok(!texts.html.includes('<img') && !texts.md.includes('<img'));
-  assert.ok(texts.md.includes('&lt;img src=x&gt;\\|\\*b\\* &amp;amp;'));
-  assert.ok(
-    texts.hlog
-      .trim()
-      .split('\n')
-      .every((line) => /^(#|"Start|Tag=[^,\s]+,[-\d.]+,[\d.]+,[\d.]+,HIST)/.test(line)),
-  );
-});
-
-test('a finding is in every format', async () => {
-  const result = fakeBattle({ a: () => ({ findings: [{ code: 'generator-saturated', message: 'evidence' }] }) });
-  for (const extension of EXTENSIONS)
-    assert.match(await FORMATS[extension](result), /generator-saturated.*evidence/s, extension);
-});
-
-test('the terminal report fits 100 columns, whatever the names and however many the metrics', () => {
-  const result = fakeBattle({
-    control: () => ({ cpuMs: null }),
-    ['long'.repeat(40)]: (repeat) => ({ cpuMs: 100 * repeat }),
-  });
-  result.plan.points[0].metrics.push(
-    'rtt.min',
-    'rtt.mean',
-    'rtt.p90',
-    'rtt.p95',
-    'rtt.max',
-    'elapsed',
-    'messages.rate',
-    'proxy.cpu',
-  );
-  const text = renderTerminal(describeResult(result), false);
-  assert.deepEqual(
-    text.split('\n').filter((line) => line.length > 100),
-    [],
-  );
-  assert.match(text, /Message/);
 });
 
 test('a result file is read as editors and PowerShell save it, and a damaged one is refused', async (t) => {
@@ -165,6 +103,14 @@ test('compare exits 1 for a regression only', async (t) => {
 test('a result in format 1 opens whole', async () => {
   const path = join(ROOT, 'test/fixtures/format-1.json');
   const { code, result } = await wsbattle('report --json', [path]);
-  assert.deepEqual([code, result], [0, JSON.parse(readFileSync(path, 'utf8'))]);
+  const { format: _, ...saved } = JSON.parse(readFileSync(path, 'utf8'));
+  const keptOf = (now, before) =>
+    before && typeof before === 'object'
+      ? Object.assign(
+          Array.isArray(before) ? [] : {},
+          ...Object.keys(before).map((key) => ({ [key]: keptOf(now?.[key], before[key]) })),
+        )
+      : now;
+  assert.deepEqual([code, keptOf(result, saved), result.plan.paired], [0, saved, false]);
   assert.match((await wsbattle('report', [path])).stdout, /^nginx +20 /m);
 });
