@@ -1,31 +1,65 @@
 import cluster from 'node:cluster';
 import { fileURLToPath } from 'node:url';
 import { milestone } from '../base/clock.js';
-import { MeasureError, messageOf } from '../base/errors.js';
+import { MeasureError } from '../base/errors.js';
 import { addCounts } from '../base/numbers.js';
 import { connectPeer, ipcChannel } from '../base/peer.js';
 
-/** @import { Served } from './session.js' */
+/** @import { Listener } from './listener.js' */
+/** @typedef {import('../base/peer.js').Remote<import('./server.js').EchoServer>} RemoteServer */
 
 const MOST_PROCESSES = 128;
 
-/**
- * Starts the echo backend's processes, which share their listening sockets and end with this process.
- * @param {import('./worker.js').Listening} listening
- * @param {{ processes: number, grows: boolean, onLoss: (message: string) => void }} options
- *   `grows` adds a process whenever one nears its open-file limit.
- */
-export async function startEchoCluster(listening, { processes, grows, onLoss }) {
-  // Handing each socket over from this process would make it the bottleneck.
-  cluster.schedulingPolicy = cluster.SCHED_NONE;
-  cluster.setupPrimary({ exec: fileURLToPath(new URL('./worker.js', import.meta.url)), args: [] });
-  /** @type {any[]} */
-  const workers = [];
+/** An EchoServer in each of several processes, which share their listening sockets and end with this process. */
+export class EchoCluster {
+  /** @type {Promise<RemoteServer>[]} */
+  #servers = [];
+  /** @type {Listener[]} */
+  #listeners = [];
+  #options;
 
-  /** @returns {Promise<number[]>} */
-  function addProcess() {
+  /**
+   * @param {object} options
+   * @param {number} options.processes
+   * @param {boolean} options.grows Adds a process whenever one nears its open-file limit.
+   * @param {(message: string) => void} options.onLoss
+   */
+  constructor(options) {
+    this.#options = options;
+  }
+
+  /** @param {Listener[]} listeners */
+  async listen(listeners) {
+    this.#listeners = listeners;
+    // Handing each socket over from this process would make it the bottleneck.
+    cluster.schedulingPolicy = cluster.SCHED_NONE;
+    cluster.setupPrimary({ exec: fileURLToPath(new URL('./worker.js', import.meta.url)), args: [] });
+    const [ports] = await Promise.all(Array.from({ length: this.#options.processes }, () => this.#addProcess()));
+    return ports;
+  }
+
+  /** @param {import('./rehearsal.js').Rehearsal} rehearsal */
+  async rehearse(rehearsal) {
+    return sum(await this.#askAll((server) => server.rehearse(rehearsal)));
+  }
+
+  async served() {
+    const byProcess = await this.#askAll((server) => server.served());
+    return this.#listeners.map((_, i) => sum(byProcess.map((served) => served[i] ?? {})));
+  }
+
+  /**
+   * @template T
+   * @param {(server: RemoteServer) => Promise<T>} ask
+   */
+  #askAll(ask) {
+    return Promise.all(this.#servers.map((server) => server.then(ask)));
+  }
+
+  #addProcess() {
+    const { grows, onLoss } = this.#options;
     const { process: child } = cluster.fork();
-    const onCrowded = () => grows && workers.length < MOST_PROCESSES && void addProcess().catch(() => {});
+    const onCrowded = () => grows && this.#servers.length < MOST_PROCESSES && void this.#addProcess().catch(() => {});
     const loaded = milestone();
     const { remote, close } = connectPeer(ipcChannel(child), { onCrowded, onLoaded: loaded.reach });
     child.on('exit', (code, signal) => {
@@ -34,23 +68,17 @@ export async function startEchoCluster(listening, { processes, grows, onLoss }) 
       loaded.reach();
       onLoss(message);
     });
-    workers.push(loaded.reached.then(() => remote));
     // A cluster's worker drops the messages that come before it has loaded.
-    return loaded.reached.then(() => remote.listen(listening));
+    /** @type {Promise<RemoteServer>} */
+    const server = loaded.reached.then(() => remote);
+    this.#servers.push(server);
+    return server.then(({ listen }) => listen(this.#listeners));
   }
+}
 
-  const [ports] = await Promise.all(Array.from({ length: processes }, addProcess)).catch((error) => {
-    const cause = /EADDRINUSE/.test(messageOf(error)) ? 'the port is in use' : messageOf(error);
-    throw new MeasureError(`cannot listen on ${listening.host} port ${listening.ports.join(', ')}: ${cause}`);
-  });
-  return {
-    ports,
-    /** @returns {Promise<Served>} */
-    async served() {
-      const total = { connections: 0, messages: 0, bytes: 0 };
-      for (const counts of await Promise.all(workers.map(async (worker) => (await worker).served())))
-        addCounts(total, counts);
-      return total;
-    },
-  };
+/** @param {Record<string, number>[]} parts */
+function sum(parts) {
+  const total = { connections: 0, messages: 0, bytes: 0 };
+  for (const counts of parts) addCounts(total, counts);
+  return total;
 }

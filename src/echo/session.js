@@ -1,15 +1,14 @@
 import { MAX_MESSAGE_BYTES } from '../plan/load-flags.js';
 import { ReaderPool } from '../wire/frame-reader.js';
-import { closePayload, joined, OPCODE, serverFramePieces } from '../wire/frames.js';
-import { acceptFor, headerFinder, headLength, MAX_HEAD_BYTES } from '../wire/http-head.js';
+import { closeCodeFor, closePayload, joined, OPCODE, serverFramePieces } from '../wire/frames.js';
+import { headLength, MAX_HEAD_BYTES } from '../wire/http-head.js';
+import { answerRequest, HEAD_TOO_LONG } from './handshake.js';
 
+/** @import { Compression } from './compression.js' */
 /** @typedef {{ connections: number, messages: number, bytes: number }} Served */
 
-const keyOf = headerFinder('sec-websocket-key');
-const subprotocolsOf = headerFinder('sec-websocket-protocol');
 const readers = new ReaderPool({ isServer: true, maxPayload: MAX_MESSAGE_BYTES });
-const NOT_AN_UPGRADE =
-  'HTTP/1.1 426 Upgrade Required\r\nUpgrade: websocket\r\nConnection: close\r\nContent-Length: 0\r\n\r\n';
+const NO_BYTES = Buffer.alloc(0);
 /** Past this size, copying an answer into one piece costs more than writing its pieces. */
 const JOIN_BELOW_BYTES = 16_384;
 const MOST_UNWRITTEN_BYTES = 2 ** 20;
@@ -24,18 +23,28 @@ function flushAll() {
 
 /** One client of the echo backend. */
 export class EchoSession {
+  #socket;
+  #served;
   /** @type {Buffer | null} What has come of the request; null once it is answered. */
-  #request = Buffer.alloc(0);
+  #request = NO_BYTES;
   /** @type {import('../wire/frame-reader.js').FrameReader | null} */
   #reader = null;
+  /** @type {Compression | null} */
+  #compression = null;
   /** @type {Buffer[]} */
   #answer = [];
+  /** Reasons not to read: a chunk is being inflated, or the client is not taking its replies. */
+  #pauseCount = 0;
   #isClosing = false;
+  #hasClientClosed = false;
 
-  /** @param {import('node:net').Socket} socket @param {Served} served */
+  /**
+   * @param {import('node:net').Socket} socket
+   * @param {Served} served
+   */
   constructor(socket, served) {
-    this.socket = socket;
-    this.served = served;
+    this.#socket = socket;
+    this.#served = served;
     socket.on('data', (chunk) => this.#onData(chunk)).on('error', () => {});
   }
 
@@ -43,61 +52,97 @@ export class EchoSession {
   #onData(chunk) {
     if (this.#isClosing) return;
     if (this.#request !== null)
-      return this.#upgrade(this.#request.length > 0 ? Buffer.concat([this.#request, chunk]) : chunk);
-    this.#reader = readers.parse(chunk, this, this.#reader);
+      this.#onRequest(this.#request.length > 0 ? Buffer.concat([this.#request, chunk]) : chunk);
+    else if (this.#compression === null) this.#reader = readers.parse(chunk, this, this.#reader);
+    else this.#compression.parse(chunk, this, this.#pause());
   }
 
   /** @param {Buffer} bytes */
-  #upgrade(bytes) {
+  #onRequest(bytes) {
     const headBytes = headLength(bytes);
     this.#request = headBytes === 0 ? bytes : null;
     if (headBytes === 0 && bytes.length < MAX_HEAD_BYTES) return;
-    const head = bytes.toString('latin1', 0, headBytes);
-    const key = keyOf(head);
-    if (!key) return this.#hangUp(Buffer.from(NOT_AN_UPGRADE));
-    const subprotocol = subprotocolsOf(head)?.match(/[^\s,]+/)?.[0];
-    this.served.connections++;
-    this.socket.write(
-      `HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${acceptFor(key)}\r\n` +
-        `${subprotocol ? `Sec-WebSocket-Protocol: ${subprotocol}\r\n` : ''}\r\n`,
-      'latin1',
-    );
+    const fits = headBytes > 0 && headBytes <= MAX_HEAD_BYTES;
+    const { response, isUpgrade, compression } = fits
+      ? answerRequest(bytes.toString('latin1', 0, headBytes))
+      : HEAD_TOO_LONG;
+    this.#socket.write(response, 'latin1');
+    if (!isUpgrade) return this.#hangUp();
+    this.#served.connections++;
+    if (compression) this.#startCompressing(compression);
     if (bytes.length > headBytes) this.#onData(bytes.subarray(headBytes));
   }
 
-  /** @param {number} opcode @param {Buffer} payload */
-  #reply(opcode, payload) {
+  /** @param {Compression} compression */
+  #startCompressing(compression) {
+    const socket = this.#socket;
+    this.#compression = compression;
+    // The client's FIN can overtake messages that are still being inflated.
+    socket.allowHalfOpen = true;
+    socket.on('end', () => compression.afterParsing(() => setImmediate(() => this.#isClosing || socket.end())));
+    socket.on('close', () => compression.release());
+  }
+
+  /** @returns {() => void} Ends this pause. */
+  #pause() {
+    this.#pauseCount++;
+    this.#socket.pause();
+    return () => {
+      if (--this.#pauseCount === 0) this.#socket.resume();
+    };
+  }
+
+  /**
+   * @param {number} opcode
+   * @param {Buffer} payload
+   * @param {number} [windowBits]
+   */
+  #reply(opcode, payload, windowBits) {
     if (this.#answer.length === 0 && answering.push(this) === 1) setImmediate(flushAll);
-    for (const piece of serverFramePieces(opcode, payload)) this.#answer.push(piece);
+    for (const piece of serverFramePieces(opcode, payload, windowBits)) this.#answer.push(piece);
   }
 
   flush() {
-    const { socket } = this;
+    const socket = this.#socket;
     const pieces = this.#answer;
     this.#answer = [];
-    if (this.#isClosing) return this.#hangUp(joined(pieces));
     if (pieces.some(({ length }) => length >= JOIN_BELOW_BYTES)) {
       socket.cork();
       for (const piece of pieces) socket.write(piece);
       socket.uncork();
     } else socket.write(joined(pieces));
-    if (socket.writableLength > MOST_UNWRITTEN_BYTES) socket.pause().once('drain', () => socket.resume());
+    if (this.#isClosing) this.#hangUp();
+    else if (socket.writableLength > MOST_UNWRITTEN_BYTES && socket.listenerCount('drain') === 0)
+      socket.once('drain', this.#pause());
   }
 
-  /** @param {Buffer} lastBytes */
-  #hangUp(lastBytes) {
-    const { socket } = this;
+  #hangUp() {
+    const socket = this.#socket;
     this.#isClosing = true;
-    socket.write(lastBytes);
-    if (socket.writableLength === 0) socket.destroy();
-    else socket.setTimeout(HANG_UP_MS, () => socket.destroy()).end();
+    if (this.#hasClientClosed && socket.writableLength === 0) socket.destroy();
+    // Closing with bytes unread sends a reset, which could cost the client our last words. So read on, and drop it.
+    else
+      socket
+        .setTimeout(HANG_UP_MS, () => socket.destroy())
+        .end()
+        .resume();
   }
 
-  /** @param {Buffer} payload @param {boolean} binary */
+  /** @param {number} code */
+  #close(code) {
+    this.#isClosing = true;
+    this.#reply(OPCODE.close, closePayload(code));
+  }
+
+  /**
+   * @param {Buffer} payload
+   * @param {boolean} binary
+   */
   onMessage(payload, binary) {
-    this.served.messages++;
-    this.served.bytes += payload.length;
-    this.#reply(binary ? OPCODE.binary : OPCODE.text, payload);
+    const served = this.#served;
+    served.messages++;
+    served.bytes += payload.length;
+    this.#reply(binary ? OPCODE.binary : OPCODE.text, payload, this.#compression?.replyWindowBits);
   }
 
   /** @param {Buffer} payload */
@@ -109,11 +154,12 @@ export class EchoSession {
 
   /** @param {number} code */
   onCloseFrame(code) {
-    this.#isClosing = true;
-    this.#reply(OPCODE.close, closePayload(code));
+    this.#hasClientClosed = true;
+    this.#close(code);
   }
 
-  onInvalidFrame() {
-    this.onCloseFrame(1002);
+  /** @param {Error} error */
+  onInvalidFrame(error) {
+    this.#close(closeCodeFor(error));
   }
 }

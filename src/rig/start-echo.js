@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import { sumOf } from '../base/numbers.js';
 import { KEY_EXCHANGE_GROUPS } from '../base/tls.js';
 import { Child, callsTo } from '../host/child.js';
 import { pinnedTls } from './certificate.js';
@@ -23,16 +24,16 @@ export async function startEcho({ address, peakConnections, tls, cpus }, { portC
   const child = new Child([process.execPath, BACKEND_PATH], { cpus, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
   teardown.add(() => child.kill());
   const backend = callsTo(child, { name: NAME, patienceMs: PATIENCE_MS });
+  const tlsOptions = tls && { cert: tls.cert, key: tls.key, ecdhCurve: KEY_EXCHANGE_GROUPS, ...pinnedTls(tls) };
   await backend.listen(
-    {
-      host: address,
-      ports,
-      tls: tls && { cert: tls.cert, key: tls.key, ecdhCurve: KEY_EXCHANGE_GROUPS, ...pinnedTls(tls) },
-    },
+    ports.map((port) => ({ host: address, port, tls: tlsOptions })),
     processes,
   );
   const service = new Service('backend', [{ name: NAME, child }], async () => {
-    const { connections, messages } = await backend.served();
+    /** @type {import('../echo/session.js').Served[]} */
+    const served = await backend.served();
+    const connections = sumOf(served, (counts) => counts.connections);
+    const messages = sumOf(served, (counts) => counts.messages);
     return { served: { connections, messages }, requestLog: null };
   });
   return { service, endpoints: ports.map((port) => ({ address, port })), configs: [], processes };

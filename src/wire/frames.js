@@ -1,4 +1,5 @@
 import { constants, deflateRawSync } from 'node:zlib';
+import { codeOf } from '../base/errors.js';
 import { Sender } from './ws.js';
 
 export const OPCODE = { text: 1, binary: 2, close: 8, ping: 9, pong: 10 };
@@ -17,17 +18,23 @@ export const compress = (bytes, options) => deflateRawSync(bytes, { ...options, 
  * @param {number} opcode
  * @param {Buffer} body
  * @param {boolean} isCompressed RFC 7692 then leaves out the four bytes that end a flushed block.
+ * @param {boolean} mask
  */
-export const maskedFrame = (opcode, body, isCompressed) =>
-  joined(
-    Sender.frame(isCompressed ? body.subarray(0, -4) : body, {
-      fin: true,
-      opcode,
-      mask: true,
-      readOnly: true,
-      rsv1: isCompressed,
-    }),
-  );
+const framePieces = (opcode, body, isCompressed, mask) =>
+  Sender.frame(isCompressed ? body.subarray(0, -4) : body, {
+    fin: true,
+    opcode,
+    mask,
+    readOnly: true,
+    rsv1: isCompressed,
+  });
+
+/**
+ * @param {number} opcode
+ * @param {Buffer} body
+ * @param {boolean} isCompressed
+ */
+export const maskedFrame = (opcode, body, isCompressed) => joined(framePieces(opcode, body, isCompressed, true));
 
 /**
  * @param {number} opcode
@@ -41,9 +48,20 @@ export const clientFrame = (opcode, payload, windowBits = 0) =>
  * An unmasked frame, as its header and its payload.
  * @param {number} opcode
  * @param {Buffer} payload
+ * @param {number} [windowBits] Compresses the payload.
  */
-export const serverFramePieces = (opcode, payload) =>
-  Sender.frame(payload, { fin: true, opcode, mask: false, readOnly: true, rsv1: false });
+export const serverFramePieces = (opcode, payload, windowBits = 0) =>
+  framePieces(opcode, windowBits ? compress(payload, { windowBits }) : payload, windowBits > 0, false);
 
 /** @param {number} code 1005 stands for a Close without a code. */
 export const closePayload = (code) => Buffer.from(code === 1005 ? [] : [code >> 8, code & 255]);
+
+/**
+ * The close code that answers an error of the Receiver (RFC 6455, 7.4.1): bad data, too big, or a protocol error.
+ * @param {Error} error
+ */
+export function closeCodeFor(error) {
+  const code = codeOf(error) ?? '';
+  if (code === 'WS_ERR_INVALID_UTF8' || code.startsWith('Z_')) return 1007;
+  return code.startsWith('WS_ERR_UNSUPPORTED_') ? 1009 : 1002;
+}

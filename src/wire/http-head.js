@@ -9,10 +9,18 @@ export function headLength(bytes) {
   return blankAt === -1 ? 0 : blankAt + BLANK_LINE.length;
 }
 
-/** A function that finds the value of one header in a head. @param {string} name */
+/**
+ * A function that finds the value of one header in a head. A repeated header's values are joined with commas.
+ * @param {string} name
+ */
 export function headerFinder(name) {
-  const pattern = new RegExp(`\\r\\n${name}:([^\\r]*)`, 'i');
-  return (/** @type {string} */ head) => pattern.exec(head)?.[1].trim();
+  const pattern = new RegExp(`\\r\\n${name}:([^\\r]*)`, 'gi');
+  return (/** @type {string} */ head) => {
+    let value;
+    for (let match = pattern.exec(head); match; match = pattern.exec(head))
+      value = value === undefined ? match[1].trim() : `${value}, ${match[1].trim()}`;
+    return value;
+  };
 }
 
 /** The Sec-WebSocket-Accept that answers a key (RFC 6455, 4.2.2). @param {string} key */

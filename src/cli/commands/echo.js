@@ -3,7 +3,7 @@ import { createSecureContext } from 'node:tls';
 import { blame, MeasureError, UsageError } from '../../base/errors.js';
 import { readText } from '../../base/files.js';
 import { counted, formatQuantity } from '../../base/quantity.js';
-import { startEchoCluster } from '../../echo/cluster.js';
+import { EchoCluster } from '../../echo/cluster.js';
 import { hostAndPort } from '../../host/addresses.js';
 import { MAX_PEM_BYTES } from '../../plan/handshake-plan.js';
 import { LOAD_FLAGS, PORT_FLAG } from '../../plan/load-flags.js';
@@ -38,18 +38,16 @@ export default async function echo(options) {
   });
   signal.addEventListener('abort', () => end());
   const processes = workers ?? availableParallelism();
-  const backend = await startEchoCluster(
-    { host: options.host, ports: [port], tls },
-    { processes, grows: workers === undefined, onLoss: end },
-  );
-  const url = `${tls ? 'wss' : 'ws'}://${hostAndPort(options.host, backend.ports[0])}`;
+  const backend = new EchoCluster({ processes, grows: workers === undefined, onLoss: end });
+  const [boundPort] = await backend.listen([{ host: options.host, port, tls }]);
+  const url = `${tls ? 'wss' : 'ws'}://${hostAndPort(options.host, boundPort)}`;
   (options.json ? process.stderr : process.stdout).write(
     `Listening on ${url} with ${counted(processes, 'process', 'processes')}. Ctrl-C stops.\n`,
   );
 
   const loss = await ended;
   if (loss) throw new MeasureError(loss);
-  const served = await backend.served();
+  const [served] = await backend.served();
   const sentence = `Served ${counted(served.connections, 'connection')} and ${counted(served.messages, 'message')} (${formatQuantity(served.bytes, 'bytes')}).`;
   process.stdout.write(`${options.json ? JSON.stringify(served) : sentence}\n`);
   return EXIT.held;

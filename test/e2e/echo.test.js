@@ -1,0 +1,12 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { echoCommand } from '../support/servers.js';
+import { measured } from '../support/wsbattle.js';
+
+test('wsbattle echo compresses for a run, and leaves health checks out of its counts', async (t) => {
+  const echo = await echoCommand(t, '--workers 2');
+  assert.equal((await fetch(`${echo.url.replace('ws', 'http')}/health`)).status, 200);
+  const { trial } = await measured(0, '-A 10 -M 5 -B 2000 --deflate', echo.url);
+  assert.match(trial.negotiated.extensions, /permessage-deflate/);
+  assert.deepEqual(await echo.stop(), { connections: 10, messages: 50, bytes: 100_000 });
+});
