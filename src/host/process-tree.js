@@ -1,45 +1,74 @@
 import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
-import pidtree from 'pidtree';
-import { sumOf } from '../base/numbers.js';
-import { IS_LINUX, readProc } from './proc.js';
+import { IS_LINUX, readProc, statFields, threadFolders } from './proc.js';
 
-const TICK_MS = 10;
+/** @typedef {{ pid: number, ppid?: number }} Member */
+
 /** Reading this is a hundred times cheaper than running `ps`, but only some Linux kernels have it. */
 const KERNEL_LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
 
-/** @param {number} pid @returns {number[]} */
-function listedTree(pid) {
-  let threads;
-  try {
-    threads = readdirSync(`/proc/${pid}/task`);
-  } catch {
-    return [];
-  }
-  const children = threads.flatMap((thread) => readProc(`${pid}/task/${thread}/children`)?.match(/\d+/g) ?? []);
-  return [pid, ...children.map(Number).flatMap(listedTree)];
+/**
+ * @param {number} pid
+ * @param {number} [ppid]
+ * @returns {Member[]}
+ */
+function listedTree(pid, ppid) {
+  const threads = threadFolders(pid);
+  if (threads.length === 0) return [];
+  const children = threads.flatMap((thread) => readProc(`${thread}/children`)?.match(/\d+/g) ?? []);
+  return [{ pid, ppid }, ...children.flatMap((child) => listedTree(Number(child), pid))];
 }
 
 /**
- * The processes and all their descendants, each once.
+ * @param {number} pid
+ * @returns {Promise<Member[]>}
+ */
+async function membersOf(pid) {
+  if (KERNEL_LISTS_CHILDREN) return listedTree(pid);
+  const { default: pidtree } = await import('pidtree');
+  return pidtree(pid, { root: true, advanced: true }).catch(() => []);
+}
+
+/**
+ * The processes and all their descendants, each once, parents first.
  * @param {number[]} roots
  */
 export async function processTree(roots) {
-  const trees = roots.map((pid) =>
-    KERNEL_LISTS_CHILDREN ? listedTree(pid) : pidtree(pid, { root: true }).catch(() => []),
-  );
-  return [...new Set((await Promise.all(trees)).flat())];
+  const members = (await Promise.all(roots.map(membersOf))).flat();
+  return [...new Set(members.map(({ pid }) => pid))];
 }
 
-/** The fields of /proc/PID/stat from the third on. @param {number} pid */
-const statFields = (pid) => /.*\) (.*)/s.exec(readProc(`${pid}/stat`) ?? '')?.[1].split(' ') ?? [];
+/**
+ * How many processes of a tree have no child: a master's workers, or 1 for a lone process.
+ * @param {number} pid
+ */
+export async function countLeaves(pid) {
+  const members = (await membersOf(pid)).filter((member) => !hasEnded(member.pid));
+  const parents = new Set(members.map(({ ppid }) => ppid));
+  return members.filter((member) => !parents.has(member.pid)).length;
+}
 
-/** The kernel's letter for a process: T is stopped, Z has ended. Undefined outside Linux. @param {number} pid */
+/**
+ * The kernel's letter for a process: T is stopped, Z has ended. Undefined outside Linux.
+ * @param {number} pid
+ */
 export const processState = (pid) => statFields(pid).at(0);
 
-/** CPU time of the children that a process has waited for. 0 outside Linux. @param {number} pid */
-export const reapedCpuMs = (pid) => TICK_MS * sumOf(statFields(pid).slice(13, 15), Number);
+/**
+ * Whether a process is known to be gone, which it never is outside Linux.
+ * @param {number} pid
+ */
+export const hasEnded = (pid) => IS_LINUX && (processState(pid) ?? 'Z') === 'Z';
 
-/** The processes that work in a folder, as a daemon does that was started there. None outside Linux. @param {string} folder */
+/**
+ * Whether any thread of a process is running, or waits for a CPU or a disk. False outside Linux.
+ * @param {number} pid
+ */
+export const hasWork = (pid) => threadFolders(pid).some((thread) => ['R', 'D'].includes(statFields(thread)[0]));
+
+/**
+ * The processes that work in a folder, as a daemon does that was started there. None outside Linux.
+ * @param {string} folder
+ */
 export function processesIn(folder) {
   const realFolder = realpathSync(folder);
   return (IS_LINUX ? readdirSync('/proc') : []).map(Number).filter((pid) => {
@@ -49,10 +78,4 @@ export function processesIn(folder) {
       return false;
     }
   });
-}
-
-/** Memory with shared pages divided among their users. Undefined outside Linux or without permission. @param {number} pid */
-export function proportionalMemoryBytes(pid) {
-  const kibibytes = /^Pss:\s+(\d+)/m.exec(readProc(`${pid}/smaps_rollup`) ?? '')?.[1];
-  return kibibytes === undefined ? undefined : Number(kibibytes) * 1024;
 }

@@ -1,41 +1,55 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import pidusage from 'pidusage';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { nowMs } from '../base/clock.js';
-import { maxOf, sumOf } from '../base/numbers.js';
+import { maxOf, thousandths } from '../base/numbers.js';
 import { Distribution } from '../results/distribution.js';
-import { processState, processTree, proportionalMemoryBytes, reapedCpuMs } from './process-tree.js';
+import { CpuMeter, cpuStepMs } from './cpu-meter.js';
+import { readMemory } from './memory.js';
+import { hasEnded, hasWork } from './process-tree.js';
 
 /** @import { Usage } from '../results/schema.js' */
-/** @typedef {{ atMs: number, cpuMsByPid: Map<number, number> }} Reading CPU time so far, of every process ever seen. */
+/** @import { CpuReading } from './cpu-meter.js' */
 
 const INTERVAL_MS = 250;
 /** Only a short trial needs that many samples; after ten seconds, one a second will do. */
-const DENSE_TICKS = 40;
+const DENSE_SAMPLES = 40;
 const SPARSE_EVERY = 4;
-/** Reading PSS walks the page tables. Waiting this many times its cost holds it to a small part of a core. */
+/** Reading memory walks the page tables. Waiting this many times its cost holds it to a small part of a core. */
 const MEMORY_REST_FACTOR = 200;
-/** In place of a pid, for processes that have ended. */
-const UNSEEN = 0;
-const QUIET_MS = 120;
+/** How long a tree must be quiet to have settled. Ticks take longer to show that it is not. */
+const QUIET_MS = { exact: 20, ticks: 120 };
+/** An idle program's timers use a little CPU. */
+const QUIET_SHARE = 0.03;
 const LONGEST_SETTLING_MS = 10_000;
 
-/** @param {Reading} from @param {Reading} to */
-const cpuMsBetween = (from, to) => [...to.cpuMsByPid].map(([pid, cpuMs]) => cpuMs - (from.cpuMsByPid.get(pid) ?? 0));
+/** @type {CpuReading} */
+const NO_READING = {
+  atMs: 0,
+  processes: [],
+  cpuMsByProcess: new Map(),
+  cpuMs: 0,
+  fromTicksMs: 0,
+  endedThreads: 0,
+  isExact: false,
+};
+
+/** @param {CpuReading} reading */
+const livingPids = ({ processes }) => processes.filter(({ state }) => state !== 'Z').map(({ pid }) => pid);
 
 /** Follows the CPU and memory of process trees. */
 export class Sampler {
-  /** @type {Set<number>} Seen at the start and gone since. */
-  vanished = new Set();
-  /** @type {Set<number>} Seen stopped by a signal. */
-  frozen = new Set();
-  /** @type {number[]} */
-  #startingPids = [];
-  /** @type {Reading} */
-  #latest = { atMs: 0, cpuMsByPid: new Map() };
+  #meter;
+  /** @type {number[]} The processes that must last. */
+  #lastingPids = [];
+  /** @type {Set<number>} */
+  #vanished = new Set();
+  /** @type {Set<number>} */
+  #frozen = new Set();
+  #expectedChanges = 0;
+  #startingProcesses = 0;
   #startedAtMs = 0;
-  #seriesFrom = this.#latest;
-  #windowFrom = this.#latest;
-  /** @type {Reading | null} */
+  #seriesFrom = NO_READING;
+  #windowFrom = NO_READING;
+  /** @type {CpuReading | null} */
   #windowTo = null;
   #memoryBytes = 0;
   #memoryDueAtMs = 0;
@@ -43,72 +57,113 @@ export class Sampler {
   #peakMemoryBytes = 0;
   /** @type {Usage['memoryKind']} */
   #memoryKind = 'pss';
+  #isMemoryAlone = true;
   /** @type {Usage['series']} */
   #series = [];
   #cpuPercent = new Distribution();
   #memoryKiB = new Distribution();
-  /** @type {Promise<unknown>} */
-  #queue = Promise.resolve();
   /** @type {NodeJS.Timeout | undefined} */
   #timer;
+  #isCancelled = false;
 
   /** @param {number[]} roots */
   constructor(roots) {
     this.roots = roots;
+    this.#meter = new CpuMeter(roots);
   }
 
-  /** Waits until start-up is over: no new process, and no CPU used. */
+  /** The processes that had to last, and have ended. */
+  vanishedPids() {
+    return [...this.#vanished];
+  }
+
+  /** The processes that had to last, and were seen stopped by a signal. */
+  frozenPids() {
+    return [...this.#frozen];
+  }
+
+  /** Waits until start-up is over: no new process, next to no CPU used, and no thread that only lacks a CPU. */
   async settle() {
     const giveUpAtMs = nowMs() + LONGEST_SETTLING_MS;
-    for (let before = await this.#read(false); nowMs() < giveUpAtMs; ) {
-      await sleep(QUIET_MS);
-      const after = await this.#read(false);
-      if (after.cpuMsByPid.size === before.cpuMsByPid.size && sumOf(cpuMsBetween(before, after), Number) === 0) return;
+    for (let before = await this.#readCpu(); nowMs() < giveUpAtMs && !this.#isCancelled; ) {
+      const quietMs = before.isExact ? QUIET_MS.exact : QUIET_MS.ticks;
+      await sleep(quietMs);
+      const after = await this.#readCpu();
+      const isSameTree = after.cpuMsByProcess.size === before.cpuMsByProcess.size;
+      if (isSameTree && after.cpuMs - before.cpuMs < QUIET_SHARE * quietMs && !livingPids(after).some(hasWork)) return;
       before = after;
     }
   }
 
   async start() {
-    this.#startingPids = await processTree(this.roots);
-    this.#seriesFrom = this.#windowFrom = await this.#read(true);
-    this.#startedAtMs = this.#windowFrom.atMs;
+    this.#isCancelled = false;
+    const reading = await this.#readCpu();
+    this.#lastingPids = livingPids(reading);
+    this.#startingProcesses = this.#lastingPids.length;
+    this.#seriesFrom = this.#windowFrom = reading;
+    this.#startedAtMs = reading.atMs;
+    await this.#readMemory(reading);
     this.#idleMemoryBytes = this.#peakMemoryBytes = this.#memoryBytes;
-    let tickCount = 0;
+    if (this.#isCancelled) return;
+    let count = 0;
+    clearInterval(this.#timer);
     this.#timer = setInterval(() => {
-      if (++tickCount <= DENSE_TICKS || tickCount % SPARSE_EVERY === 0) this.#sample();
+      if (++count <= DENSE_SAMPLES || count % SPARSE_EVERY === 0) this.#sample();
     }, INTERVAL_MS);
   }
 
   /** Leaves the CPU used so far out of the total. */
   async beginWindow() {
-    this.#windowFrom = await this.#read(false);
+    this.#windowFrom = await this.#readCpu();
+    this.#windowTo = null;
   }
 
   /** Reads memory now, at a moment when it is likely to be at its peak. */
   async notePeak() {
-    await this.#read(true);
+    await this.#readMemory(await this.#readCpu());
   }
 
   async endWindow() {
-    this.#windowTo = await this.#read(true);
+    const reading = await this.#readCpu();
+    this.#windowTo = reading;
+    await this.#readMemory(reading);
+  }
+
+  /**
+   * Lets processes come and go, as in a reload.
+   * @returns {() => Promise<void>} Ends that. The processes that are there by then must last.
+   */
+  expectChanges() {
+    if (this.#expectedChanges++ === 0) for (const pid of this.#lastingPids.filter(hasEnded)) this.#vanished.add(pid);
+    /** @type {Promise<void> | undefined} */
+    let ended;
+    const end = async () => {
+      this.#lastingPids = livingPids(await this.#readCpu());
+      this.#expectedChanges--;
+    };
+    return () => {
+      ended ??= end();
+      return ended;
+    };
   }
 
   /** @returns {Promise<Usage>} */
   async finish() {
     this.cancel();
     const last = await this.#sample();
+    const from = this.#windowFrom;
     const to = this.#windowTo ?? last;
-    const cpuMs = cpuMsBetween(this.#windowFrom, to);
+    const busiestMs = maxOf(to.cpuMsByProcess, ([key, cpuMs]) => cpuMs - (from.cpuMsByProcess.get(key) ?? 0));
     return {
-      elapsedMs: Math.round(to.atMs - this.#windowFrom.atMs),
-      cpuMs: sumOf(cpuMs, Number),
-      busiestProcessCpuMs: maxOf(cpuMs, Number),
-      processes: this.#startingPids.length,
+      elapsedMs: thousandths(to.atMs - from.atMs),
+      cpuMs: thousandths(to.cpuMs - from.cpuMs),
+      cpuStepMs: cpuStepMs(from, to),
+      busiestProcessCpuMs: thousandths(busiestMs),
+      processes: this.#startingProcesses,
       idleMemoryBytes: this.#idleMemoryBytes,
       peakMemoryBytes: this.#peakMemoryBytes,
-      cpuStepMs: 10,
-      isMemoryAlone: false,
       memoryKind: this.#memoryKind,
+      isMemoryAlone: this.#isMemoryAlone,
       cpuPercent: this.#cpuPercent.spread(),
       memoryKiB: this.#memoryKiB.spread(),
       series: this.#series,
@@ -116,15 +171,17 @@ export class Sampler {
   }
 
   cancel() {
+    this.#isCancelled = true;
     clearInterval(this.#timer);
   }
 
   async #sample() {
-    const reading = await this.#read(false);
+    const reading = await this.#readCpu();
+    if (nowMs() >= this.#memoryDueAtMs) await this.#readMemory(reading);
     const sinceMs = reading.atMs - this.#seriesFrom.atMs;
-    // CPU time comes in ticks of 10 ms, so a share of a shorter stretch would be noise.
+    // A running thread's count moves only at the kernel's ticks, so a share of a shorter stretch would be noise.
     if (sinceMs < INTERVAL_MS / 2) return reading;
-    const cpuPercent = Math.round((100 * sumOf(cpuMsBetween(this.#seriesFrom, reading), Number)) / sinceMs);
+    const cpuPercent = Math.round((100 * (reading.cpuMs - this.#seriesFrom.cpuMs)) / sinceMs);
     this.#cpuPercent.record(cpuPercent, 1);
     this.#memoryKiB.record(Math.round(this.#memoryBytes / 1024), 1);
     this.#series.push({
@@ -136,46 +193,26 @@ export class Sampler {
     return reading;
   }
 
-  /** @param {boolean} withMemory Whatever that costs. */
-  #read(withMemory) {
-    const reading = this.#queue.then(async () => {
-      const pids = await processTree(this.roots);
-      // pidusage rejects when none of the processes is left, and gives null for each that has just gone.
-      const found = await pidusage(pids).catch(() => /** @type {Record<string, pidusage.Status>} */ ({}));
-      const stats = Object.values(found).filter(Boolean);
-      const cpuMsByPid = new Map(this.#latest.cpuMsByPid);
-      for (const { pid, ctime } of stats) cpuMsByPid.set(pid, ctime);
-      // A child that lives between two samples shows only in its parent's account, as does the rest of one that was seen.
-      const seenMs = sumOf(cpuMsByPid, ([pid, cpuMs]) => (pid === UNSEEN || found[pid] ? 0 : cpuMs));
-      cpuMsByPid.set(UNSEEN, Math.max(cpuMsByPid.get(UNSEEN) ?? 0, sumOf(pids, reapedCpuMs) - seenMs));
-      this.#latest = { atMs: nowMs(), cpuMsByPid };
-      for (const pid of this.#startingPids) {
-        const state = processState(pid);
-        if (state === 'T') this.frozen.add(pid);
-        if (state === 'Z' || !pids.includes(pid)) this.vanished.add(pid);
-      }
-      if (withMemory || nowMs() >= this.#memoryDueAtMs) this.#readMemory(stats);
-      return this.#latest;
-    });
-    this.#queue = reading;
+  async #readCpu() {
+    const reading = await this.#meter.read();
+    const living = new Set(livingPids(reading));
+    for (const { pid, state } of reading.processes)
+      if (state === 'T' && this.#lastingPids.includes(pid)) this.#frozen.add(pid);
+    if (this.#expectedChanges === 0) for (const pid of this.#lastingPids) if (!living.has(pid)) this.#vanished.add(pid);
     return reading;
   }
 
-  /** Whether a process is one of the lasting ones, and still there. @param {number} pid */
-  #mustLast(pid) {
-    return this.#startingPids.includes(pid) && !this.vanished.has(pid);
-  }
-
-  /** @param {pidusage.Status[]} stats */
-  #readMemory(stats) {
+  /** @param {CpuReading} reading */
+  async #readMemory(reading) {
+    // This takes milliseconds, so other samplers that were asked at the same moment read their CPU first.
+    await nextTurn();
     const before = process.cpuUsage();
-    this.#memoryBytes = sumOf(stats, ({ pid, memory }) => {
-      const proportionalBytes = proportionalMemoryBytes(pid);
-      if (proportionalBytes === undefined && this.#mustLast(pid)) this.#memoryKind = 'rss';
-      return proportionalBytes ?? memory;
-    });
-    this.#peakMemoryBytes = Math.max(this.#peakMemoryBytes, this.#memoryBytes);
+    const { bytes, kind, isAlone } = await readMemory(livingPids(reading));
     const { user, system } = process.cpuUsage(before);
     this.#memoryDueAtMs = nowMs() + ((user + system) / 1000) * MEMORY_REST_FACTOR;
+    this.#memoryBytes = bytes;
+    this.#peakMemoryBytes = Math.max(this.#peakMemoryBytes, bytes);
+    if (kind === 'rss') this.#memoryKind = kind;
+    this.#isMemoryAlone &&= isAlone;
   }
 }

@@ -40,7 +40,7 @@ export class Service {
     const dead = programs.find(({ child }) => child.ending !== null);
     if (dead) return { code: `${role}-died`, message: explainEnd(dead.child, dead.name) };
     // Somebody else's server may well start and end processes as it goes.
-    const [lostPid] = [...sampler.vanished].filter((pid) => programs.length > 0 || sampler.roots.includes(pid));
+    const [lostPid] = sampler.vanishedPids().filter((pid) => programs.length > 0 || sampler.roots.includes(pid));
     if (lostPid) {
       const what = `lost process ${lostPid} in mid-trial`;
       return {
@@ -48,7 +48,7 @@ export class Service {
         message: programs[0]?.child.obituary(programs[0].name, what) ?? `The ${role} ${what}.`,
       };
     }
-    const [frozenPid] = programs.length > 0 ? sampler.frozen : [];
+    const [frozenPid] = programs.length > 0 ? sampler.frozenPids() : [];
     return frozenPid
       ? { code: `${role}-frozen`, message: `Process ${frozenPid} of the ${role} was stopped by a signal in mid-trial.` }
       : null;

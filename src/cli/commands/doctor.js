@@ -12,8 +12,8 @@ import {
   socketsPerProcess,
   sysctl,
 } from '../../host/limits.js';
+import { readMemory } from '../../host/memory.js';
 import { assignableCpus } from '../../host/placement.js';
-import { proportionalMemoryBytes } from '../../host/process-tree.js';
 import { MOST_ADDED_WORKERS } from '../../load/worker-job.js';
 import { wrkVersion } from '../../load/wrk.js';
 import { builtInProxies } from '../../plan/built-ins.js';
@@ -79,7 +79,7 @@ export default async function doctor() {
     {
       label: 'Memory is',
       text:
-        proportionalMemoryBytes(process.pid) === undefined ? 'RSS, which counts shared pages once per process' : 'PSS',
+        (await readMemory([process.pid])).kind === 'rss' ? 'RSS, which counts shared pages once per process' : 'PSS',
     },
   ];
   const rows = limits.flatMap(([name, value, remedy]) =>
