@@ -1,5 +1,6 @@
-command: [caddy, run, --adapter, caddyfile, --config, "{{config}}"]
-template: Caddyfile
+# Caddy reads a template whose name starts with "Caddyfile" as one, and any other as JSON.
+command: [caddy, run, --config, "{{config}}"]
+template: caddy.json.mustache
 version: [version]
 install: { apt: caddy, brew: caddy }
 scale: threads

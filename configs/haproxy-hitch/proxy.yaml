@@ -5,3 +5,5 @@ version: [--version]
 install: { apt: hitch, brew: hitch }
 tls: only
 behind: haproxy
+env:
+  OPENSSL_CONF: "{{home}}/openssl.cnf"

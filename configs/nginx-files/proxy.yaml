@@ -1,5 +1,13 @@
 # nginx answering every request with one file: a target of its own, and the backend of HTTP workloads.
-command: [nginx, -p, "{{folder}}/", -e, stderr, -c, "{{config}}"]
+command:
+  - nginx
+  - -p
+  - "{{folder}}/"
+  # Before 1.19.5 there is no -e, and nginx tries the system's error log until it has read its config.
+  - "{{^vars.oldNginx}}-e{{/vars.oldNginx}}"
+  - "{{^vars.oldNginx}}stderr{{/vars.oldNginx}}"
+  - -c
+  - "{{config}}"
 template: nginx.conf
 version: [-v]
 install: { apt: nginx, brew: nginx }
