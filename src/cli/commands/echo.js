@@ -1,10 +1,10 @@
-import { availableParallelism } from 'node:os';
 import { createSecureContext } from 'node:tls';
 import { blame, MeasureError, UsageError } from '../../base/errors.js';
 import { readText } from '../../base/files.js';
 import { counted, formatQuantity } from '../../base/quantity.js';
 import { EchoCluster } from '../../echo/cluster.js';
 import { hostAndPort } from '../../host/addresses.js';
+import { usableCpuCount } from '../../host/placement.js';
 import { MAX_PEM_BYTES } from '../../plan/handshake-plan.js';
 import { LOAD_FLAGS, PORT_FLAG } from '../../plan/load-flags.js';
 import { makeTls } from '../../rig/certificate.js';
@@ -37,7 +37,7 @@ export default async function echo(options) {
     end = resolve;
   });
   signal.addEventListener('abort', () => end());
-  const processes = workers ?? availableParallelism();
+  const processes = workers ?? usableCpuCount();
   const backend = new EchoCluster({ processes, grows: workers === undefined, onLoss: end });
   const [boundPort] = await backend.listen([{ host: options.host, port, tls }]);
   const url = `${tls ? 'wss' : 'ws'}://${hostAndPort(options.host, boundPort)}`;
