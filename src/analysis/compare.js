@@ -89,7 +89,7 @@ function changesOf(pairs, tolerance) {
     after.point.metrics
       .map(metricNamed)
       .filter((metric) => metric.better !== null && valuesOf([...before.trials, ...after.trials], metric).length > 0);
-  // A call needs the interval past the tolerance on one side, which halves the chance of a false "worse".
+  // Bonferroni's share. Only one side of an interval can give a false "worse", so each may have twice as much.
   const risk = REPORT_RISK / Math.max(1, pairs.flatMap(metricsOf).length / 2);
   return pairs.flatMap((pair) => {
     const failures = changesInFailures(pair);

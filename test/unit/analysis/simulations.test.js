@@ -5,7 +5,7 @@ import { conclude } from '../../../src/analysis/conclusion.js';
 import { fakeBattle, seededNormal } from '../../support/results.js';
 import { autoBattle, costBattle, noisyTarget, shareOf } from '../../support/simulation.js';
 
-/** The figures in docs/verdicts.md are from SIMULATIONS=2000. */
+/** The figures in docs/verdicts.md are from SIMULATIONS=1000. */
 const COUNT = Number(process.env.SIMULATIONS ?? 200);
 
 const hasWinner = (result) => conclude(result).verdicts.some(({ call }) => call === 'better');
@@ -50,15 +50,14 @@ share('equal targets have a winner in 3 rounds that are not paired', RARELY, (no
 for (const cpu of [0.015, 0.0225, 0.03]) {
   const usual = { scatter: { cpu } };
   const at = `at a scatter of ${100 * cpu}%`;
-  // At 3%, even a single test with all the risk would fall short of 9 in 10.
-  const isWide = cpu === 0.03;
-  share(`5% more CPU is called in 8 rounds ${at}`, { least: isWide ? 0.8 : 0.9 }, (normal) => {
+  share(`5% more CPU is called in 8 rounds ${at}`, MOSTLY, (normal) => {
     return cpuCall(duel(normal, 8, usual, { ...usual, cpu: 1.05 })) === 'worse';
   });
   share(`3% more CPU is called in 25 rounds ${at}`, MOSTLY, (normal) => {
     return cpuCall(duel(normal, 25, usual, { ...usual, cpu: 1.03 })) === 'worse';
   });
-  share(`equal CPU is the same within 25 rounds ${at}`, { least: isWide ? 0.5 : 0.9 }, (normal) => {
+  // At 3%, 25 rounds leave an interval that is nearly as wide as the 2% band itself.
+  share(`equal CPU is the same within 25 rounds ${at}`, { least: cpu === 0.03 ? 0.5 : 0.9 }, (normal) => {
     return cpuCall(duel(normal, 25, usual, usual)) === 'same';
   });
 }
