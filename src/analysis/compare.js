@@ -26,7 +26,7 @@ import { REPORT_RISK } from './verdicts.js';
  */
 
 const NOTABLE_SLOWDOWN = 1.05;
-const LEADS = { held: 'No regression', failed: 'Regression', unmeasured: 'Could not compare everything' };
+const LEADS = { held: 'No regression found', failed: 'Regression', unmeasured: 'Could not compare everything' };
 
 /**
  * @param {Result} base
