@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { findCapacity } from '../src/battle/capacity.js';
+import { findCapacity } from '../src/experiment/capacity.js';
 import { fakeTrial } from './support/results.js';
 import { echoBack, wsServer } from './support/servers.js';
 import { HELD_OR_LATE, measured, refused } from './support/wsbattle.js';

@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import WebSocket, { Receiver, Sender } from 'ws';
-import { FrameRing, numberedPayloads } from '../src/load/frame-ring.js';
-import { PlainInbox } from '../src/load/inbox.js';
-import { Upgrader } from '../src/load/upgrade.js';
 import { planHandshake } from '../src/plan/handshake-plan.js';
+import { PlainInbox } from '../src/transport/inbox.js';
+import { newKey, Upgrader, withKey } from '../src/transport/upgrade.js';
+import { EchoShortcut } from '../src/users/echo/echo-shortcut.js';
+import { FrameRing, numberedPayloads } from '../src/users/echo/frame-ring.js';
 import { ReaderPool } from '../src/wire/frame-reader.js';
 import { rawServer, upgradeResponse } from './support/servers.js';
 
@@ -55,10 +56,16 @@ test('the echo shortcut and the shared parser see the messages that ws alone see
         if (data.equals(ring.payloadOf(7, answered))) answered++;
       };
       const inbox = new PlainInbox(readers, { onMessage, onPing: () => seen.push('ping'), onParsed() {} });
+      const shortcut = new EchoShortcut(ring, 7, {
+        get atFrameBoundary() {
+          return inbox.atFrameBoundary;
+        },
+        unread: (bytes) => inbox.parse(bytes, 0, bytes.length, 0),
+      });
       const shared = Buffer.alloc(400);
       for (const chunk of chunksOf(Buffer.concat(frames), sizes)) {
         chunk.copy(shared);
-        const count = inbox.matchEchoes(shared, chunk.length, ring, 7, answered, number - answered);
+        const count = shortcut.match(shared, chunk.length, answered, number - answered, 0);
         if (count === -1) inbox.parse(shared, 0, chunk.length, 0);
         for (let i = 0; i < count; i++, shortcutCount++) onMessage(ring.payloadOf(7, answered));
         shared.fill(0xff);
@@ -100,7 +107,8 @@ test('the upgrade parser accepts the responses that the ws client accepts, where
       const wsAccepts = await once(client, 'open').then(Boolean, () => false);
       client.on('error', () => {}).terminate();
 
-      const head = answer(String(upgrader.request(new URL(url), String)));
+      const key = newKey();
+      const head = answer(String(withKey(upgrader.request(new URL(url), String), key)));
       let bytes = Buffer.alloc(0);
       let verdict = null;
       for (const chunk of chunksOf(
@@ -108,7 +116,7 @@ test('the upgrade parser accepts the responses that the ws client accepts, where
         sizes.map((size) => 1 + (size % 60)),
       )) {
         bytes = Buffer.concat([bytes, chunk]);
-        verdict ??= upgrader.check(bytes, bytes.length, String);
+        verdict ??= upgrader.check(bytes, bytes.length, key, String);
       }
       assert.equal(verdict.headBytes, wsAccepts ? head.length : undefined, head);
       verdicts.add(wsAccepts);

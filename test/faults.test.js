@@ -37,7 +37,6 @@ async function battleInMidTrial(t) {
 const VICTIMS = [
   ['a worker', /load\/worker/, 'generator-lost', 'generator-lost'],
   ['the backend', /echo\/backend/, 'backend-died', 'backend-frozen'],
-  ['a backend process', /echo\/worker/, 'backend-died', 'backend-frozen'],
   ['the proxy', /nginx: master/, 'proxy-died', 'proxy-frozen'],
   ['a proxy worker', /nginx: worker/, 'proxy-died', 'proxy-frozen'],
 ];

@@ -6,13 +6,14 @@ import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { sumOf } from '../src/base/numbers.js';
 import { parseQuantity } from '../src/base/quantity.js';
-import { orderTrials } from '../src/battle/order.js';
+import { rotated } from '../src/experiment/order.js';
 import { readData } from '../src/plan/data-file.js';
 import { planLoad } from '../src/plan/load-plan.js';
 import { connectionDueMs, messageDueMs } from '../src/plan/schedule.js';
 import { numberInWhole, shareOf, subdivide, WHOLE } from '../src/plan/split.js';
+import { Counter } from '../src/results/counter.js';
 import { Recorder } from '../src/results/recorder.js';
-import { Tally } from '../src/results/tally.js';
+import { TrialClock } from '../src/results/trial-clock.js';
 import { folderWith } from './support/wsbattle.js';
 
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 2027, numRuns: 100 });
@@ -20,6 +21,12 @@ const between = (min, max) => fc.integer({ min, max });
 const range = (length) => Array.from({ length }, (_, i) => i);
 const ascending = (values) => values.toSorted((a, b) => a - b);
 const partsOf = (shards, workers) => subdivide(WHOLE, shards).flatMap((shard) => subdivide(shard, workers));
+
+function newCounter() {
+  const counter = new Counter(new TrialClock(), { isPaced: false, messageStepMs: 0, connectionStepMs: 0 });
+  counter.beginSending({ startMs: 0, startReadingMs: 0, measureFromMs: 0, windowEndMs: null });
+  return counter;
+}
 
 test('shards and their workers own every connection exactly once, in shares that differ by one at most', () => {
   holds(between(0, 500), between(1, 7), between(1, 7), (total, shards, workers) => {
@@ -61,11 +68,10 @@ test('recordings merge alike in any order and grouping, to the percentiles of th
   });
   holds(fc.array(slice, { minLength: 2 }), fc.nat(), (slices, cut) => {
     const recordings = slices.map(({ second, timesUs, code }) => {
-      const tally = new Tally();
-      for (const timeUs of timesUs) tally.rtt.record(timeUs, 1);
-      tally.messages.answered = tally.connections.peak = timesUs.length;
-      tally.countError(code, 1);
-      return tally.pack(second, 1);
+      const counter = newCounter();
+      for (const timeUs of timesUs) counter.countReplies(1, 0, 0, timeUs / 1000);
+      counter.countError(code, 1, () => '');
+      return counter.take(second, 0, 1);
     });
     const merge = (parts) => parts.reduce((recorder, part) => recorder.add(part), new Recorder()).finish();
     const essence = ({ rtt, messages, errors, connections, series }) => [
@@ -75,10 +81,11 @@ test('recordings merge alike in any order and grouping, to the percentiles of th
       connections,
       series.map((entry) => [entry.answered, entry.rtt.p99Ms]),
     ];
+    const asPart = (merged) => ({ ...merged, timings: { rtt: merged.rtt } });
     const whole = merge(recordings);
     const at = cut % recordings.length;
     assert.deepEqual(
-      essence(merge([merge(recordings.slice(at).reverse()), merge(recordings.slice(0, at))])),
+      essence(merge([recordings.slice(at).reverse(), recordings.slice(0, at)].map(merge).map(asPart))),
       essence(whole),
     );
 
@@ -94,16 +101,17 @@ test('recordings merge alike in any order and grouping, to the percentiles of th
 });
 
 test('counts past 32 bits survive a merge', () => {
-  const tally = new Tally();
-  tally.rtt.recordMs(1, 2 ** 33);
-  tally.rtt.recordMs(500, 1);
-  const { rtt } = new Recorder().add(tally.pack(0, 0)).add(tally.pack(0, 0)).finish();
+  const counter = newCounter();
+  counter.countReplies(2 ** 33, 0, 0, 1);
+  counter.countReplies(1, 0, 0, 500);
+  const recording = counter.take(0, 0, 0);
+  const { rtt } = new Recorder().add(recording).add(recording).finish();
   assert.deepEqual([rtt.count, rtt.p999Ms], [2 ** 34 + 2, 1]);
 });
 
 test('over as many repeats as there are contestants, each takes each place once', () => {
   holds(between(1, 8), (count) => {
-    const order = orderTrials(['point'], () => range(count), count).map(({ contestant }) => contestant);
+    const order = range(count).flatMap((i) => rotated(range(count), i + 1));
     for (const place of range(count))
       assert.deepEqual(ascending(order.filter((_, i) => i % count === place)), range(count));
   });

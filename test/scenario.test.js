@@ -4,16 +4,13 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
-import { checkThresholds } from '../src/analysis/threshold-grammar.js';
+import { openScenario } from '../src/experiment/open-scenario.js';
 import { planBattle } from '../src/plan/battle-plan.js';
 import { builtInScenarios } from '../src/plan/built-ins.js';
-import { readScenario } from '../src/plan/scenario.js';
-import { metricNamed } from '../src/results/metrics.js';
 import { SCHEMAS } from './support/schemas.js';
 import { folderWith, ROOT, refused, wsbattle } from './support/wsbattle.js';
 
-const plan = (name, flags = {}, choices = {}) =>
-  planBattle(readScenario(name, { metricNamed, checkThresholds }), { flags, hosts: [], ...choices });
+const plan = (name, keys = {}) => planBattle(openScenario(name), keys);
 const labels = (...args) => plan(...args).points.map(({ described }) => described.label);
 
 test('the published schemas are those that wsbattle checks with', () => {
@@ -34,14 +31,14 @@ test('every built-in scenario is listed, can be planned and fits the published s
 test('flags narrow a scenario, and take the place of the settings that they exclude', () => {
   assert.deepEqual(labels('nginx-idle', { amount: 50_000 }), ['connections: amount 50,000']);
   assert.deepEqual(labels('balancerbattle', { amount: 100 }), ['tls off', 'tls on']);
-  assert.deepEqual(labels('cost', {}, { sweeps: ['idle'] }), ['idle']);
-  const [{ load }] = plan('cost', { messages: 3, interval: 50 }, { sweeps: ['messages'] }).points;
+  assert.deepEqual(labels('cost', { sweep: 'idle' }), ['idle']);
+  const [{ load }] = plan('cost', { messages: 3, interval: '50ms', sweep: 'messages' }).points;
   assert.deepEqual(
     [load.messages, load.intervalMs, load.durationMs, load.warmupMs, load.messagesPerSecond],
     [3, 50, null, 0, null],
   );
   assert.deepEqual(
-    plan('balancerbattle', { tls: false }).proxies.map(({ name }) => name),
+    plan('balancerbattle', { tls: false }).targets.map(({ name }) => name),
     ['http-proxy', 'nginx', 'haproxy', 'control'],
   );
 });

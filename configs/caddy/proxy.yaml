@@ -1,5 +1,4 @@
-# Caddy reads a template whose name starts with "Caddyfile" as one, and any other as JSON.
-command: [caddy, run, --config, "{{config}}"]
+command: [caddy, run, "{{^json}}--adapter=caddyfile{{/json}}", --config, "{{config}}"]
 template: caddy.json.mustache
 version: [version]
 install: { apt: caddy, brew: caddy }

@@ -1,29 +1,35 @@
 import { failureShare } from '../results/metrics.js';
+import { kindOf } from './findings.js';
 
 /** @import { Finding, Trial } from '../results/schema.js' */
 
-/** After one of these the trial says nothing about its target. */
-const VOIDING =
-  /-(did-not-start|died|frozen|lost)$|^(generator-(failed|stalled)|schedule-missed|local-limit|count-mismatch|interrupted)$/;
-const NOTES = ['proxy-missing', 'more-processes', 'shared-cpus', 'rss-only'];
 /** A proxy that drops much of its load looks cheap and quick. */
 const MOST_RANKED_FAILURE_SHARE = 0.01;
 
 /** @param {Finding} finding */
-export const severityOf = ({ code }) => (VOIDING.test(code) ? 'void' : NOTES.includes(code) ? 'note' : 'warning');
+export const severityOf = (finding) => kindOf(finding).severity;
 
 /** @param {Trial} trial */
-export const isMeasured = (trial) => !trial.findings.some((finding) => severityOf(finding) === 'void');
+const kindsIn = ({ findings }) => findings.map(kindOf);
+
+/** @param {Trial} trial */
+export const isMeasured = (trial) => !kindsIn(trial).some(({ severity }) => severity === 'void');
 
 /** @param {Trial} trial */
 export const isRankable = (trial) =>
-  isMeasured(trial) && !hasTargetFailed(trial) && !trial.findings.some(({ code }) => code === 'tls-resumed');
+  isMeasured(trial) && !hasTargetFailed(trial) && !kindsIn(trial).some(({ isUnfair }) => isUnfair);
 
-/** As against the rig's failing. @param {Trial} trial */
+/**
+ * As against the rig's failing.
+ * @param {Trial} trial
+ */
 export const hasTargetFailed = (trial) =>
   isMeasured(trial)
     ? (failureShare(trial) ?? 1) > MOST_RANKED_FAILURE_SHARE || trial.capacity?.rate === null
-    : trial.findings.some(({ code }) => code.startsWith('proxy-'));
+    : kindsIn(trial).some(({ isTargetsFault }) => isTargetsFault);
 
-/** Whether the generator or the backend set the pace. @param {Trial} trial */
-export const isRigBound = (trial) => trial.findings.some(({ code }) => code.endsWith('-saturated'));
+/**
+ * Whether the generator or the backend set the pace.
+ * @param {Trial} trial
+ */
+export const isRigBound = (trial) => kindsIn(trial).some(({ setsPace }) => setsPace);

@@ -1,3 +1,10 @@
+/**
+ * @typedef {object} Failure Why a connection or a message came to nothing.
+ * @property {string} code One of the documented causes.
+ * @property {string} detail
+ * @property {string} [quote] The server's own words, which may hold secrets.
+ */
+
 /** Bad flags or files, found before any load starts. */
 export class UsageError extends Error {
   name = 'UsageError';
@@ -6,6 +13,11 @@ export class UsageError extends Error {
 /** This machine or the rig stands in the way of a measurement. */
 export class MeasureError extends Error {
   name = 'MeasureError';
+}
+
+/** A proxy or backend would not start, by no fault of the machine's or ours. */
+export class StartError extends MeasureError {
+  name = 'StartError';
 }
 
 /** @param {unknown} error */

@@ -52,3 +52,13 @@ export function groupBy(items, keyOf) {
   }
   return groups;
 }
+
+/**
+ * @template T
+ * @param {T[]} items
+ */
+export const shuffled = (items) =>
+  items
+    .map((item) => ({ item, rank: Math.random() }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);

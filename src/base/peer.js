@@ -1,5 +1,5 @@
 import { createBirpc } from 'birpc';
-import { MeasureError, messageOf, UsageError } from './errors.js';
+import { MeasureError, messageOf, StartError, UsageError } from './errors.js';
 
 /**
  * The functions of another process: each returns a promise.
@@ -9,20 +9,22 @@ import { MeasureError, messageOf, UsageError } from './errors.js';
 
 /** @typedef {{ send: (line: string) => void, listen: (receive: (line: string) => void) => void }} Channel */
 
+/** @type {Record<string, new (message: string) => Error>} */
+const ERROR_CLASSES = { UsageError, MeasureError, StartError };
 const PULSE_MS = 1000;
 const PULSE = '{}';
 
 /** @param {{ e?: unknown }} message */
 function serialize(message) {
   const { e: error } = message;
-  const flatError = error && { usage: error instanceof UsageError, message: messageOf(error) };
+  const flatError = error && { name: error instanceof Error && error.name, message: messageOf(error) };
   return JSON.stringify({ ...message, e: flatError });
 }
 
 /** @param {string} line */
 function deserialize(line) {
   const message = JSON.parse(line);
-  if (message.e) message.e = new (message.e.usage ? UsageError : MeasureError)(message.e.message);
+  if (message.e) message.e = new (ERROR_CLASSES[message.e.name] ?? Error)(message.e.message);
   return message;
 }
 

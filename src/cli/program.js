@@ -1,7 +1,7 @@
 import { VERSION } from '../base/package.js';
 import { requirePackage } from '../base/require.js';
 import { visible } from '../base/visible.js';
-import { LOAD_FLAG_GROUPS, REPEAT_FLAG, RIG_FLAGS } from '../plan/load-flags.js';
+import { LOAD_FLAG_GROUPS, REPEAT_FLAG, RIG_FLAGS, TIME_LIMIT_FLAG } from '../plan/load-flags.js';
 import { EXAMPLES } from './examples.js';
 
 /** @import { Command } from 'commander' */
@@ -34,7 +34,7 @@ function addFlags(command, groups, canUndo = false) {
       if (repeatable) command.option(syntax, `${help}; repeatable`, collect);
       else command.option(syntax, help);
       if (canUndo && kind === 'switch')
-        command.addOption(new commander.Option(`--no-${name}`).hideHelp(name !== 'tls'));
+        command.addOption(new commander.Option(`--no-${name}`).hideHelp(name !== 'tls' && name !== 'turns'));
     }
   }
   return command;
@@ -53,7 +53,8 @@ const addOutput = (command) =>
 /** @param {Command} command */
 const addMeasuring = (command) =>
   addOutput(command)
-    .option('--repeat <n>', REPEAT_FLAG.help)
+    .option('--repeat <n|auto>', REPEAT_FLAG.help)
+    .option('--time-limit <time>', TIME_LIMIT_FLAG.help)
     .option('--find-capacity', 'search for the highest --rate that keeps the thresholds');
 
 /**
@@ -72,6 +73,8 @@ export function buildProgram(dispatch) {
           `wsbattle: ${visible(
             text
               .replace(/^error: /, '')
+              // What follows a misspelt flag may be a secret.
+              .replace(/^(unknown option '[^=]*)=.*'/, "$1'")
               .trim()
               .replace('\n', ' '),
           )}\n`,
@@ -97,12 +100,13 @@ export function buildProgram(dispatch) {
     .optionsGroup('Scenario:')
     .option('--list', 'show the built-in scenarios and proxies')
     .option('--proxies <names>', 'only these, with commas between', collect)
-    .option('--sweep <name>', 'only this sweep; repeatable', collect);
+    .option('--sweep <name>', 'only this sweep; repeatable', collect)
+    .option('--save-configs', 'keep the text of your own configs in the result, and not only their hashes');
   addMeasuring(addFlags(battle, { Rig: RIG_FLAGS, ...LOAD_FLAG_GROUPS }, true))
     .optionsGroup('Several machines:')
     .option('--on <role=host>', 'run proxy, backend or load on an SSH host; repeatable', collect)
-    .option('--ssh <command>', 'the SSH client and its options', 'ssh')
-    .option('--remote-command <command>', 'how to start wsbattle on those hosts', 'wsbattle');
+    .option('--ssh <command>', 'the SSH client and its options (default ssh)')
+    .option('--remote-command <command>', 'how to start wsbattle on those hosts (default wsbattle)');
 
   add('echo', 'run the echo backend alone')
     .option('-p, --port <port>', 'port to listen on; 0 takes a free one', '8080')

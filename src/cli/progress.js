@@ -1,5 +1,5 @@
 import { nowMs } from '../base/clock.js';
-import { counted, formatCount } from '../base/quantity.js';
+import { counted, formatCount, formatTime } from '../base/quantity.js';
 import { visible } from '../base/visible.js';
 
 /** @import { Result } from '../results/schema.js' */
@@ -15,6 +15,8 @@ export class ProgressDisplay {
   #isLive = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
   #startedAtMs = nowMs();
   #trialCount = 1;
+  /** @type {number | null} Set where time, and not a count of trials, ends the run. */
+  #timeLimitMs = null;
   #doneCount = 0;
   #heading = '';
   #previous = { answered: 0, elapsedMs: 0 };
@@ -29,15 +31,21 @@ export class ProgressDisplay {
     if (this.#isLive) process.stderr.write(ERASE_LINE);
   }
 
-  /** @param {Result} result @param {number} trialCount @param {boolean} isSaved */
-  showPlan({ plan }, trialCount, isSaved) {
-    this.#trialCount = trialCount;
+  /**
+   * @param {Result} result
+   * @param {{ trialCount: number } | { timeLimitMs: number }} extent
+   * @param {boolean} isSaved
+   */
+  showPlan({ plan }, extent, isSaved) {
+    this.#trialCount = 'trialCount' in extent ? extent.trialCount : Number.POSITIVE_INFINITY;
+    this.#timeLimitMs = 'timeLimitMs' in extent ? extent.timeLimitMs : null;
     this.#startedAtMs = nowMs();
     if (plan.command !== 'battle') return;
-    this.note(
-      `Plan: ${counted(trialCount, 'trial')} of ${plan.targets.join(', ')}; ${counted(plan.points.length, 'point')}, ${counted(plan.repeats, 'repeat')}.`,
-    );
-    if (!isSaved && trialCount > LONG_BATTLE_TRIALS)
+    const what = `${plan.targets.join(', ')}; ${counted(plan.points.length, 'point')}`;
+    if (this.#timeLimitMs !== null)
+      return this.note(`Plan: ${what}, and rounds until all is decided, for ${formatTime(this.#timeLimitMs)} at most.`);
+    this.note(`Plan: ${counted(this.#trialCount, 'trial')} of ${what}, ${counted(plan.repeats, 'round')}.`);
+    if (!isSaved && this.#trialCount > LONG_BATTLE_TRIALS)
       this.note('Nothing is saved without -o; -o result.json saves after every trial.');
   }
 
@@ -45,17 +53,29 @@ export class ProgressDisplay {
   startTrial(description) {
     this.#previous = { answered: 0, elapsedMs: 0 };
     if (!description) return;
-    const leftMs = ((nowMs() - this.#startedAtMs) / this.#doneCount) * (this.#trialCount - this.#doneCount);
-    this.#heading = `[${this.#doneCount + 1}/${this.#trialCount}${this.#doneCount > 0 ? `, ${clock(leftMs)} left` : ''}] ${description}`;
+    this.#heading = `[${this.#position()}] ${description}`;
     if (this.#isLive) this.#draw('starting');
     else this.note(this.#heading);
   }
 
-  endTrial() {
-    this.#doneCount++;
+  #position() {
+    const spentMs = nowMs() - this.#startedAtMs;
+    if (this.#timeLimitMs !== null) return `${clock(spentMs)} of ${clock(this.#timeLimitMs)}`;
+    const doneCount = Math.min(this.#doneCount, this.#trialCount - 1);
+    const left = doneCount > 0 ? `, ${clock((spentMs / doneCount) * (this.#trialCount - doneCount))} left` : '';
+    return `${doneCount + 1}/${this.#trialCount}${left}`;
   }
 
-  /** @param {import('../load/conduct.js').Progress} progress */
+  /**
+   * @param {number} doneCount
+   * @returns {boolean} Whether those were the last.
+   */
+  endTrials(doneCount) {
+    this.#doneCount = doneCount;
+    return doneCount === this.#trialCount;
+  }
+
+  /** @param {import('../experiment/drive.js').Progress} progress */
   update({ phase, elapsedMs, counts: { open, opened, failed, answered } }) {
     if (!this.#isLive) return;
     if (phase === 'waiting') return this.#draw(`starts in ${clock(-elapsedMs)}`);

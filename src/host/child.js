@@ -18,6 +18,7 @@ export class Child {
   hasQuit = false;
   #isStopping = false;
   #log = '';
+  #process;
 
   /**
    * @param {string[]} command
@@ -25,10 +26,10 @@ export class Child {
    */
   constructor(command, { cpus, cwd, env, stdio = ['ignore', 'pipe', 'pipe'] } = {}) {
     const [program, ...args] = cpus ? ['taskset', '-c', cpus.join(','), ...command] : command;
-    this.process = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio, detached: true });
-    this.pid = this.process.pid ?? 0;
+    this.#process = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio, detached: true });
+    this.pid = this.#process.pid ?? 0;
     const callOff = this.pid ? guard('kill -s KILL -- "-$1"', String(this.pid)) : () => {};
-    const logs = stdio[0] === 'pipe' ? [this.process.stderr] : [this.process.stdout, this.process.stderr];
+    const logs = stdio[0] === 'pipe' ? [this.#process.stderr] : [this.#process.stdout, this.#process.stderr];
     for (const stream of logs) {
       stream?.setEncoding('utf8').on('data', (text) => {
         this.#log = (this.#log + text).slice(-LOG_TAIL_CHARS);
@@ -42,15 +43,28 @@ export class Child {
         this.ending = ending;
         callOff();
         // Its last words may still be in the pipe, and a daemon that left the group would hold that open for ever.
-        this.process.once('close', () => resolve());
+        this.#process.once('close', () => resolve());
         setTimeout(resolve, 200).unref();
       };
-      this.process.on('error', (error) => end(`could not be started (${error.message})`));
-      this.process.on('exit', (code, signal) => {
+      this.#process.on('error', (error) => end(`could not be started (${error.message})`));
+      this.#process.on('exit', (code, signal) => {
         this.hasQuit = code === 0 && !this.#isStopping;
         end(signal ? `was killed by ${signal}` : `exited with code ${code}`);
       });
     });
+  }
+
+  /** Its standard input and output, where those are pipes. */
+  get input() {
+    return /** @type {import('node:stream').Writable} */ (this.#process.stdin);
+  }
+
+  get output() {
+    return /** @type {import('node:stream').Readable} */ (this.#process.stdout);
+  }
+
+  channel() {
+    return ipcChannel(this.#process);
   }
 
   /** @param {NodeJS.Signals} signal */
@@ -67,7 +81,7 @@ export class Child {
    * @param {string} name
    * @param {string} [what]
    */
-  obituary(name, what = this.ending ?? 'is still running') {
+  explain(name, what = this.ending ?? 'is still running') {
     const lines = this.#log.trim().split('\n').slice(-LOG_TAIL_LINES).join('\n');
     return `${name} ${what}.${lines && ` Its log ends:\n${lines}`}`;
   }
@@ -91,12 +105,12 @@ export class Child {
  * @param {Child} child
  * @param {{ name: string, patienceMs: number, channel?: import('../base/peer.js').Channel }} options
  */
-export function callsTo(child, { name, patienceMs, channel = ipcChannel(child.process) }) {
+export function callsTo(child, { name, patienceMs, channel = child.channel() }) {
   /** @type {MeasureError | undefined} */
   let loss;
   /** @param {string} [what] */
   const lose = (what) => {
-    loss ??= new MeasureError(child.obituary(name, what));
+    loss ??= new MeasureError(child.explain(name, what));
     peer.close(loss);
     child.signal('SIGKILL');
   };

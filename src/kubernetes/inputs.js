@@ -16,7 +16,6 @@ export const FILES_FOLDER = '/wsbattle/files';
 export const SECRETS_FOLDER = '/wsbattle/secrets';
 /** What a ConfigMap or a Secret can hold. */
 export const MAX_INPUT_BYTES = 1e6;
-const SECRET_FLAGS = ['header', 'first-message', 'data', 'key', 'cert'];
 
 /** @param {string} key */
 export const variableOf = (key) => `WSBATTLE_${key.toUpperCase().replaceAll('-', '_')}`;
@@ -48,14 +47,13 @@ export function podArguments(settings, urls) {
 
   const flags = Object.entries(settings).flatMap(([name, values]) =>
     [values].flat().map((value, i) => {
-      const { kind, repeatable } = LOAD_FLAGS[name];
+      const { kind, repeatable, isSecret = false } = LOAD_FLAGS[name];
       const key = repeatable ? `${name}-${i}` : name;
-      const isSecret = SECRET_FLAGS.includes(name);
       if (kind === 'switch') return `--${name}`;
       if (kind === 'file') return `--${name}=${mountedFile(key, value, isSecret)}`;
       if (kind === 'payload' && /^@[^@]/.test(value)) return `--${name}=@${mountedFile(key, value.slice(1), isSecret)}`;
       if (isSecret)
-        return `--${name}=${secretValue(key, value, name === 'header' ? `${value.split(':')[0]}: VALUE` : 'MESSAGE')}`;
+        return `--${name}=${secretValue(key, value, name === 'header' ? `${value.split(':')[0]}: VALUE` : name.toUpperCase())}`;
       return `--${name}=${literalArgument(String(value))}${kind === 'time' ? 'ms' : ''}`;
     }),
   );

@@ -1,9 +1,9 @@
 import { performance } from 'node:perf_hooks';
 import { nowMs } from '../base/clock.js';
 import { thousandths } from '../base/numbers.js';
+import { SATURATED_SHARE } from '../results/metrics.js';
 
 const SLICE_MS = 100;
-const SATURATED_SHARE = 0.9;
 
 /** CPU time of this process so far. */
 export function ownCpuMs() {
@@ -22,6 +22,7 @@ export class Meter {
   #saturatedMs = 0;
   #saturatedOpeningMs = 0;
   #longestStallMs = 0;
+  #hasWindowBegun = false;
   #isWatching = true;
   #timer = setInterval(() => this.#slice(), SLICE_MS);
 
@@ -41,7 +42,8 @@ export class Meter {
   }
 
   beginWindow() {
-    if (this.#windowTo) return;
+    if (this.#hasWindowBegun || this.#windowTo) return;
+    this.#hasWindowBegun = true;
     this.#windowFrom = this.#slice();
     this.#saturatedMs = 0;
   }

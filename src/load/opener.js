@@ -1,86 +1,122 @@
-import { nowMs } from '../base/clock.js';
 import { connectionDueMs, mostOpen } from '../plan/schedule.js';
 import { shareOf } from '../plan/split.js';
 
-/** Node connects a tick after it is asked to, so a long burst would add itself to every handshake time. */
-const BURST = 8;
-/** Under -C, a silent server would cost one timeout for every few connections. */
+/** @import { Task } from './ticker.js' */
+
+/** Under a cap on handshakes, a silent server would cost one timeout for every few connections. */
 const LEAST_SILENCE_MS = 15_000;
 
-/** Decides when each connection starts: by --connect-rate, under -C, --max-open and the open-file limit. */
+/**
+ * Decides when each connection starts: by --connect-rate, under -C, --max-open and the open-file limit.
+ * @implements {Task}
+ */
 export class Opener {
-  startedCount = 0;
-  handshakingCount = 0;
+  /** Node connects a tick after it is asked to, so a long burst would add itself to every handshake time. */
+  burst = 8;
+  /** Started, and not yet ended. */
   liveCount = 0;
   /** A connection had to wait for a free descriptor. */
   hitFileLimit = false;
-  /** The server was silent for so long that the remaining connections were not tried. */
-  gaveUp = false;
+  #startedCount = 0;
+  #handshakingCount = 0;
+  #waitsForSlot = false;
   /** When an unbroken series of handshake timeouts began. */
   #silentSinceMs = Number.POSITIVE_INFINITY;
-  #originMs = Number.POSITIVE_INFINITY;
-  #isScheduled = false;
-  /** @type {NodeJS.Timeout | undefined} */
-  #timer;
+  #zeroAtMs = Number.POSITIVE_INFINITY;
+  #untilMs = 0;
+  #mostHandshakes;
+  #plan;
+  #part;
+  #mostSockets;
+  #listener;
 
   /**
-   * @param {import('../plan/load-plan.js').LoadPlan} plan
-   * @param {import('../plan/split.js').Part} part
-   * @param {number} mostSockets
-   * @param {(own: number) => void} start
+   * @param {import('./worker-job.js').WorkerJob} job
+   * @param {{ start(own: number, dueAtMs: number): void, wake(): void }} listener
    */
-  constructor(plan, part, mostSockets, start) {
-    this.plan = plan;
-    this.part = part;
-    this.mostSockets = mostSockets;
-    this.start = start;
+  constructor({ plan, part, socketsPerUrl }, listener) {
+    this.#plan = plan;
+    this.#part = part;
+    this.#mostSockets = socketsPerUrl;
+    this.#listener = listener;
+    this.#mostHandshakes = Math.max(1, shareOf(plan.concurrent ?? plan.amount, part));
     this.amount = shareOf(plan.amount, part);
     this.mostOpen = shareOf(mostOpen(plan), part);
-    this.mostHandshakes = shareOf(plan.concurrent ?? plan.amount, part);
   }
 
-  /** @param {number} originMs */
-  begin(originMs) {
-    this.#originMs = originMs;
-    this.fill();
+  get hasStartedAll() {
+    return this.#startedCount >= this.amount;
   }
 
-  #resume = () => {
-    this.#isScheduled = false;
-    this.fill();
-  };
+  /** Whether every connection of the schedule so far has started. */
+  get hasCaughtUp() {
+    return this.hasStartedAll || connectionDueMs(this.#plan, this.#part, this.#startedCount) >= this.#untilMs;
+  }
 
-  fill() {
-    for (let burst = 0; !this.#isScheduled && this.startedCount < this.amount; burst++) {
-      if (this.handshakingCount >= this.mostHandshakes || this.liveCount >= this.mostOpen) return;
-      const waitMs = this.#originMs + connectionDueMs(this.plan, this.part, this.startedCount) - nowMs();
-      if (waitMs > 0 || burst === BURST) {
-        this.#isScheduled = true;
-        if (waitMs > 0) this.#timer = setTimeout(this.#resume, Math.min(waitMs, 60_000));
-        else setImmediate(this.#resume);
-      } else if (this.liveCount >= this.mostSockets) {
-        this.hitFileLimit = true;
-        return;
-      } else {
-        this.handshakingCount++;
-        this.liveCount++;
-        this.start(this.startedCount++);
-      }
+  /**
+   * Plays the schedule, up to some time on it.
+   * @param {number} zeroAtMs When the schedule began, had it never paused.
+   * @param {number} untilMs
+   */
+  play(zeroAtMs, untilMs) {
+    this.#zeroAtMs = zeroAtMs;
+    this.#untilMs = untilMs;
+    this.#listener.wake();
+  }
+
+  dueAtMs() {
+    const isCapped = this.#handshakingCount >= this.#mostHandshakes || this.liveCount >= this.mostOpen;
+    this.#waitsForSlot ||= isCapped;
+    if (this.#waitsForSlot || this.hasCaughtUp) return Number.POSITIVE_INFINITY;
+    return this.#zeroAtMs + connectionDueMs(this.#plan, this.#part, this.#startedCount);
+  }
+
+  act() {
+    if (this.liveCount >= this.#mostSockets) {
+      this.hitFileLimit = this.#waitsForSlot = true;
+      return;
     }
+    const own = this.#startedCount++;
+    this.#handshakingCount++;
+    this.liveCount++;
+    this.#listener.start(own, this.#zeroAtMs + connectionDueMs(this.#plan, this.#part, own));
   }
 
-  /** @param {boolean} timedOut How a handshake ended. */
-  noteOutcome(timedOut) {
-    this.#silentSinceMs = timedOut ? Math.min(this.#silentSinceMs, nowMs()) : Number.POSITIVE_INFINITY;
+  onOpened() {
+    this.#silentSinceMs = Number.POSITIVE_INFINITY;
+    this.#handshakingCount--;
+    this.#onSlotFree();
+  }
+
+  /**
+   * @param {boolean} hasTimedOut
+   * @param {number} atMs
+   * @returns {number} How many connections will now not be tried.
+   */
+  onNotOpened(hasTimedOut, atMs) {
+    const { connectionsPerSecond, timeoutMs } = this.#plan;
+    this.#handshakingCount--;
+    this.#silentSinceMs = hasTimedOut ? Math.min(this.#silentSinceMs, atMs) : Number.POSITIVE_INFINITY;
     // --connect-rate bounds the run by itself, and may be meant to ride an outage out.
-    if (!timedOut || this.plan.connectionsPerSecond !== null || this.startedCount === this.amount) return;
-    if (nowMs() - this.#silentSinceMs < Math.max(0.9 * this.plan.timeoutMs, LEAST_SILENCE_MS)) return;
-    this.gaveUp = true;
-    this.cancel();
+    const isHopeless = atMs - this.#silentSinceMs >= Math.max(0.9 * timeoutMs, LEAST_SILENCE_MS);
+    return isHopeless && connectionsPerSecond === null ? this.cancel() : 0;
   }
 
+  onEnded() {
+    this.liveCount--;
+    this.#onSlotFree();
+  }
+
+  #onSlotFree() {
+    if (!this.#waitsForSlot) return;
+    this.#waitsForSlot = false;
+    this.#listener.wake();
+  }
+
+  /** @returns {number} How many had not started. */
   cancel() {
-    clearTimeout(this.#timer);
-    this.amount = this.startedCount;
+    const leftCount = this.amount - this.#startedCount;
+    this.amount = this.#startedCount;
+    return leftCount;
   }
 }

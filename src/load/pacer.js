@@ -1,112 +1,126 @@
-import { nowMs } from '../base/clock.js';
-import { messageDueMs } from '../plan/schedule.js';
+import { messageDueMs, startsTogether } from '../plan/schedule.js';
 import { shareOf } from '../plan/split.js';
 
-/** @import { Exchange } from './exchange.js' */
+/** @import { Member } from '../users/kind.js' */
+/** @import { Task } from './ticker.js' */
+/** @typedef {{ user: Pick<Member, 'number' | 'hasMoreToSend' | 'sendPlanned' | 'stopSending'>, dueMs: number }} Place */
 
-/** A reply that arrives during a burst waits for its end, so bursts stay short. */
-const BURST = 32;
+/** Keeps rounding from letting in the message that is due just as a stretch ends. */
+const MARGIN_MS = 1e-6;
 
-/** Open-loop sending: follows an absolute schedule, whatever the server does. */
+/**
+ * Open-loop sending: follows an absolute schedule, whatever the server does.
+ * @implements {Task}
+ */
 export class Pacer {
-  /** When a connection last became free after none was. Waiting for the server's handshake is not our lateness. */
-  unblockedAtMs = 0.5;
-  /** @type {Exchange[]} In the order of their turns, from `#next` on. */
+  /** A reply that arrives during a burst waits for its end, so bursts stay short. */
+  burst = 32;
+  /** @type {Place[]} In the order in which they send, from `#next` on. */
   #queue = [];
   #next = 0;
-  #slot = 0;
-  #startMs = 0.5;
+  #sentCount = 0;
+  #zeroAtMs = Number.POSITIVE_INFINITY;
+  #untilMs = 0;
+  #isLast = false;
   #isStarved = false;
-  #isAwake = false;
-  /** @type {NodeJS.Timeout | undefined} */
-  #timer;
+  #plan;
+  #part;
+  #listener;
+  /** @type {(place: Place) => number} */
+  #dueMsOf;
 
-  /** @param {import('./target-run.js').TargetRun} run */
-  constructor(run) {
-    this.run = run;
+  /**
+   * @param {Pick<import('./worker-job.js').WorkerJob, 'plan' | 'part'>} job
+   * @param {{ wake(): void, onUnstarved(atMs: number): void, isOvertime(atMs: number): boolean }} listener
+   */
+  constructor({ plan, part }, listener) {
+    this.#plan = plan;
+    this.#part = part;
+    this.#listener = listener;
+    // Under --rate the place of a lost connection goes to the next, so that the total holds.
+    this.#dueMsOf =
+      plan.messagesPerSecond === null ? ({ dueMs }) => dueMs : () => messageDueMs(plan, part, this.#sentCount);
+  }
+
+  /** Whether every message of the schedule so far has been sent. */
+  get hasCaughtUp() {
+    return this.dueAtMs() === Number.POSITIVE_INFINITY;
   }
 
   /**
-   * Starts a schedule for connections that are open already.
-   * @param {number} startMs
+   * Plays the schedule, up to some time on it.
+   * @param {number} zeroAtMs When the schedule began, had it never paused.
+   * @param {number} untilMs
+   * @param {boolean} isLast The users then stop sending.
    */
-  beginAt(startMs) {
-    this.#startMs = startMs;
+  play(zeroAtMs, untilMs, isLast) {
+    this.#zeroAtMs = zeroAtMs;
+    this.#untilMs = untilMs - MARGIN_MS;
+    this.#isLast = isLast;
+    this.#listener.wake();
   }
 
-  /** @param {Exchange} exchange @param {number} atMs */
-  join(exchange, atMs) {
-    const { plan, part, startsTogether } = this.run;
-    if (this.#isStarved) this.unblockedAtMs = atMs;
+  /**
+   * @param {Place['user']} user
+   * @param {number} atMs
+   */
+  join(user, atMs) {
+    const plan = this.#plan;
+    if (this.#isStarved && plan.messagesPerSecond !== null) this.#listener.onUnstarved(atMs);
     this.#isStarved = false;
-    if (startsTogether) {
-      const own = shareOf(exchange.connection.number, part);
-      exchange.dueAtMs = this.#startMs + messageDueMs(plan, part, own);
-      this.#queue.push(exchange);
-    } else {
-      exchange.dueAtMs = atMs;
-      this.#send(exchange, atMs, atMs);
-    }
-    if (this.#isAwake) return;
-    this.#isAwake = true;
-    setImmediate(this.#tick);
+    if (startsTogether(plan))
+      this.#queue.push({ user, dueMs: messageDueMs(plan, this.#part, shareOf(user.number, this.#part)) });
+    else this.#send({ user, dueMs: atMs - this.#zeroAtMs }, atMs, atMs);
+    this.#listener.wake();
   }
 
-  /** @param {Exchange} exchange @param {number} atMs @param {number} dueAtMs */
-  #send(exchange, atMs, dueAtMs) {
-    exchange.outbox.send(1, atMs, dueAtMs);
-    exchange.dueAtMs += this.run.plan.intervalMs ?? 0;
-    if (exchange.hasMoreToSend) this.#queue.push(exchange);
-    else exchange.connection.advance(atMs);
-  }
-
-  #tick = () => {
-    const { plan, part, sendUntilMs, giveUpSendingAtMs } = this.run;
+  /** @returns {Place | undefined} */
+  #nextPlace() {
     if (this.#next > 1024 && 2 * this.#next > this.#queue.length) {
       this.#queue = this.#queue.slice(this.#next);
       this.#next = 0;
     }
-    for (let sentCount = 0; sentCount < BURST; ) {
-      const exchange = this.#queue[this.#next];
-      if (exchange === undefined) {
-        this.#isAwake = false;
-        this.#isStarved = plan.messagesPerSecond !== null;
-        return;
-      }
-      if (!exchange.connection.isSending || !exchange.hasMoreToSend) {
-        this.#next++;
-        continue;
-      }
-      // Under --rate the turn of a lost connection goes to the next, so that the total holds.
-      const dueAtMs =
-        plan.messagesPerSecond === null ? exchange.dueAtMs : this.#startMs + messageDueMs(plan, part, this.#slot);
-      const atMs = nowMs();
-      // The margin keeps rounding from letting in the message that is due just as the window ends.
-      if (dueAtMs > sendUntilMs - 1e-6 || atMs > giveUpSendingAtMs) return this.#endSchedule(atMs);
-      if (dueAtMs > atMs) {
-        this.#timer = setTimeout(this.#tick, Math.min(dueAtMs - atMs, 60_000));
-        return;
-      }
-      this.#next++;
-      this.#slot++;
-      sentCount++;
-      this.#send(exchange, atMs, dueAtMs);
+    for (; this.#next < this.#queue.length; this.#next++) {
+      const place = this.#queue[this.#next];
+      const { user } = place;
+      if (user.hasMoreToSend) return place;
     }
-    setImmediate(this.#tick);
-  };
-
-  /** @param {number} atMs */
-  #endSchedule(atMs) {
-    for (const exchange of this.#queue.slice(this.#next)) {
-      exchange.stopSending();
-      exchange.connection.advance(atMs);
-    }
-    this.cancel();
+    this.#isStarved = this.#sentCount > 0;
+    return undefined;
   }
 
-  cancel() {
-    clearTimeout(this.#timer);
-    this.#queue = [];
-    this.#next = 0;
+  dueAtMs() {
+    const place = this.#nextPlace();
+    if (place === undefined) return Number.POSITIVE_INFINITY;
+    const dueMs = this.#dueMsOf(place);
+    if (dueMs <= this.#untilMs) return this.#zeroAtMs + dueMs;
+    return this.#isLast ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
+  }
+
+  /** @param {number} atMs */
+  act(atMs) {
+    const place = this.#queue[this.#next];
+    const dueMs = this.#dueMsOf(place);
+    if (dueMs > this.#untilMs || this.#listener.isOvertime(atMs)) {
+      for (const { user } of this.#queue.splice(0).slice(this.#next)) user.stopSending(atMs);
+      this.#next = 0;
+      return;
+    }
+    this.#next++;
+    this.#send(place, atMs, this.#zeroAtMs + dueMs);
+  }
+
+  /**
+   * @param {Place} place
+   * @param {number} atMs
+   * @param {number} plannedAtMs
+   */
+  #send(place, atMs, plannedAtMs) {
+    const { user } = place;
+    this.#sentCount++;
+    user.sendPlanned(atMs, plannedAtMs);
+    place.dueMs += this.#plan.intervalMs ?? 0;
+    if (user.hasMoreToSend) this.#queue.push(place);
+    else user.stopSending(atMs);
   }
 }

@@ -9,13 +9,8 @@ import { shareOf } from '../plan/split.js';
 import { fillUrl, publicUrl } from '../plan/url.js';
 
 /** @import { LoadPlan } from '../plan/load-plan.js' */
+/** @import { Route } from '../transport/dialer.js' */
 /** @import { Part } from '../plan/split.js' */
-
-/**
- * @typedef {object} Route How to reach one URL.
- * @property {string[][]} families Its addresses, IPv4 apart from IPv6. Empty where each connection looks its host up.
- * @property {string[]} sourceAddresses
- */
 
 /**
  * Looks a host up once, so that no handshake time has a DNS query in it.
@@ -53,9 +48,11 @@ export async function planRoutes(plan, part) {
       if (families.length === 0) return { families, sourceAddresses: localAddresses };
       const urlsThere = destinations.filter((destination) => destination === destinations[i]).length;
       const perAddress = Math.ceil((shareOf(peak.connections, part) * urlsThere) / families[0].length);
-      const wantsSpares = localAddresses.length === 0 && perAddress > 2 * comfortablePorts();
+      const wantsSpares = localAddresses.length === 0 && (plan.clientCount > 1 || perAddress > 2 * comfortablePorts());
       const spareCount = Math.ceil((shareOf(plan.amount, part) * urlsThere) / comfortablePorts());
-      const sourceAddresses = wantsSpares ? spareSourceAddresses(families[0][0], spareCount) : localAddresses;
+      const sourceAddresses = wantsSpares
+        ? spareSourceAddresses(families[0][0], Math.max(spareCount, plan.clientCount))
+        : localAddresses;
       const ports = Math.max(1, sourceAddresses.length) * ephemeralPorts();
       if (peak.certain && perAddress > ports) {
         throw new MeasureError(

@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { nowMs, sleepUntil } from '../base/clock.js';
 import { MeasureError } from '../base/errors.js';
 import { Child, callsTo } from '../host/child.js';
-import { Crew } from './crew.js';
+import { LoadGroup } from './load-group.js';
 import { planJobs } from './worker-job.js';
 
 const WORKER_PATH = fileURLToPath(new URL('./worker.js', import.meta.url));
@@ -27,11 +27,13 @@ export async function startWorkers(plan, part, teardown, cpus) {
   );
   teardown.add(() => Promise.all(children.map((child) => child.kill())));
   const workers = children.map((child) => callsTo(child, { name: 'A worker process', patienceMs }));
-  const prepared = Promise.all(workers.map((worker, i) => worker.prepare(jobs[i]))).then(() => true);
+  const prepared = Promise.all(workers.map((worker, i) => worker.prepare(jobs[i], plan.warmupMs === 0))).then(
+    () => true,
+  );
   await sleepUntil(
     nowMs() + patienceMs + plan.timeoutMs,
     prepared.catch(() => {}),
   );
   if (!(await Promise.race([prepared, false]))) throw new MeasureError('the --generator module did not finish loading');
-  return new Crew(workers);
+  return new LoadGroup(workers);
 }

@@ -1,7 +1,7 @@
-import { availableParallelism } from 'node:os';
 import { MeasureError } from '../base/errors.js';
 import { counted, formatCount } from '../base/quantity.js';
 import { openFileLimit, REMEDIES, socketsPerProcess } from '../host/limits.js';
+import { usableCpuCount } from '../host/placement.js';
 import { expectedPeak, mostParts } from '../plan/schedule.js';
 import { numberInWhole, shareOf, subdivide } from '../plan/split.js';
 import { planRoutes } from './routes.js';
@@ -13,7 +13,7 @@ import { planRoutes } from './routes.js';
  * @typedef {object} WorkerJob
  * @property {LoadPlan} plan With this worker's data rows only.
  * @property {Part} part
- * @property {import('./routes.js').Route[]} routes
+ * @property {import('../transport/dialer.js').Route[]} routes
  * @property {number} socketsPerUrl
  */
 
@@ -61,9 +61,9 @@ function countWorkers(plan, part, cpuCount, socketsPerUrl) {
  * @returns {LoadPlan}
  */
 function withOwnRows(plan, part) {
-  const { data, urls, amount } = plan;
+  const { data, urls, amount, sharesUsers } = plan;
   if (!data) return plan;
-  const rows = urls.flatMap((_, urlIndex) =>
+  const rows = (sharesUsers ? [0] : [...urls.keys()]).flatMap((urlIndex) =>
     Array.from({ length: shareOf(amount, part) }, (_, own) => data.rows[urlIndex * amount + numberInWhole(own, part)]),
   );
   return { ...plan, data: { columns: data.columns, rows } };
@@ -76,7 +76,7 @@ function withOwnRows(plan, part) {
  * @param {number} [cpuCount]
  * @returns {Promise<WorkerJob[]>}
  */
-export async function planJobs(plan, part, cpuCount = availableParallelism()) {
+export async function planJobs(plan, part, cpuCount = usableCpuCount()) {
   const socketsPerUrl = Math.max(1, Math.floor(socketsPerProcess() / plan.urls.length));
   const workerCount = countWorkers(plan, part, cpuCount, socketsPerUrl);
   const routes = await planRoutes(plan, part);

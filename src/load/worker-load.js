@@ -1,155 +1,196 @@
 import { fromEpochMs, nowMs, sleepUntil } from '../base/clock.js';
-import { clamp, sumOf } from '../base/numbers.js';
-import { REMEDIES } from '../host/limits.js';
-import { Meter, ownCpuMs } from './meter.js';
-import { Script } from './script.js';
-import { TargetRun } from './target-run.js';
+import { addCounts, clamp } from '../base/numbers.js';
+import { isPaced } from '../plan/schedule.js';
+import { redactFor } from '../plan/secrets.js';
+import { EchoKind } from '../users/echo/kind.js';
+import { Deferred } from './deferred.js';
+import { Meter } from './meter.js';
+import { TargetLoad } from './target-load.js';
+import { Ticker } from './ticker.js';
 
-/** @import { Load, Report } from './crew.js' */
+/** @import { Load, Report } from './load-group.js' */
 
+const CLOCK = { nowMs, setTimeout, clearTimeout, setImmediate };
 /** How long an interrupted run waits for the replies in flight. */
 const STOP_GRACE_MS = 1000;
+const LISTENING_MS = 1000;
+/** A turn waits no longer than this for the next of its replies. */
+const TURN_PATIENCE_MS = 1000;
+const INTERRUPTED = { code: 'interrupted', detail: 'the run was stopped before the reply came' };
+
+/** @param {TargetLoad[]} targets */
+const endOf = (targets) => Promise.all(targets.map(({ ended }) => ended));
 
 /**
- * The load of one worker process, on all URLs.
+ * The load of one worker process, on all targets.
  * @implements {Load}
  */
 export class WorkerLoad {
-  /** @type {Report['recordings']} */
-  #recordings = [];
   /** @type {Report['findings']} */
   #findings = [];
   /** @type {Meter | null} */
   #meter = null;
-  #originMs = Number.POSITIVE_INFINITY;
-  #second = 0;
-  #cpuMsAtSecond = 0;
-  #isStopping = false;
+  #isBroken = false;
+  #ticker = new Ticker(CLOCK);
+  #deferred = new Deferred(CLOCK);
+  #plan;
+  #targets;
+  #ended;
+  #sweeper;
 
   /**
    * @param {import('./worker-job.js').WorkerJob} job
-   * @param {import('./generator.js').Generate | null} generate
+   * @param {import('../users/echo/generator.js').Generate | null} generate
    */
   constructor(job, generate) {
-    const script = new Script(job.plan, generate);
-    this.plan = job.plan;
-    this.runs = job.plan.urls.map(
-      (_, urlIndex) => new TargetRun(job, urlIndex, script, (message) => this.#onGeneratorFault(message)),
-    );
-    this.ended = Promise.all(this.runs.map(({ ended }) => ended.reached));
-  }
-
-  /** @param {string} message */
-  #onGeneratorFault(message) {
-    if (this.#isStopping) return;
-    this.#findings.push({ code: 'generator-failed', message: `The --generator module stopped the run: ${message}.` });
-    this.#isStopping = true;
-    setImmediate(() => this.stop());
-  }
-
-  /** @param {number} originEpochMs */
-  async open(originEpochMs) {
-    this.#originMs = fromEpochMs(originEpochMs);
-    await sleepUntil(this.#originMs, this.ended);
-    this.#meter = new Meter();
-    this.#cpuMsAtSecond = ownCpuMs();
-    this.#second = Math.max(0, Math.floor((nowMs() - this.#originMs) / 1000));
-    this.#keepTime();
+    const { plan } = job;
+    const onFault = (/** @type {string} */ message) => this.#onGeneratorFault(message);
+    /** @type {import('./target-load.js').Workplace} */
+    const workplace = {
+      clock: CLOCK,
+      ticker: this.#ticker,
+      deferred: this.#deferred,
+      makeKind: (counter, isOvertime) =>
+        new EchoKind(plan, counter, generate && { generate, binary: plan.binary, nowMs, isOvertime, onFault }),
+    };
+    this.#plan = plan;
+    this.#targets = plan.urls.map((_, index) => new TargetLoad(job, index, workplace));
+    this.#ended = endOf(this.#targets);
+    const sweep = () => {
+      for (const target of this.#targets) target.forEachUser((user, atMs) => user.checkTimeouts(atMs));
+    };
     // After the sockets have been read, so that a pause of our own does not time out a reply that is here already.
-    const sweep = () => this.#forEachConnection((connection, atMs) => connection.checkTimeouts(atMs));
-    setInterval(() => setImmediate(sweep), clamp(this.plan.timeoutMs / 10, 5, 250));
-    for (const run of this.runs) run.open(this.#originMs);
-    await Promise.all(this.runs.map(({ settled }) => settled.reached));
-    if (this.plan.durationMs !== null) this.#meter.endOpening();
+    this.#sweeper = setInterval(() => setImmediate(sweep), clamp(plan.timeoutMs / 10, 5, 250));
   }
 
-  /** @param {number} startEpochMs */
-  async send(startEpochMs) {
-    const { durationMs, warmupMs } = this.plan;
-    const startMs = fromEpochMs(startEpochMs);
-    const waiting = this.runs.filter((run) => !run.isSending && !this.#isStopping);
-    // A pacer keeps the moment itself, and needs the time until then to line its connections up.
-    if (waiting.some((run) => run.pacer === null)) await sleepUntil(startMs, this.ended);
-    for (const run of waiting) run.startSending(startMs);
-    if (durationMs !== null) {
-      await sleepUntil(startMs + warmupMs, this.ended);
-      this.#meter?.beginWindow();
-      await sleepUntil(startMs + warmupMs + durationMs, this.ended);
+  /** @param {string} cause */
+  #onGeneratorFault(cause) {
+    if (this.#isBroken) return;
+    this.#isBroken = true;
+    const message = `The --generator module stopped the run: ${redactFor(cause, this.#plan)}.`;
+    this.#findings.push({ code: 'generator-failed', message });
+    setImmediate(() => this.stop({ targets: [...this.#targets.keys()] }));
+  }
+
+  /** @param {number[]} indexes */
+  #pick(indexes) {
+    return indexes.map((index) => this.#targets[index]);
+  }
+
+  /** @param {number[]} talkers */
+  #begin(talkers) {
+    for (const target of this.#pick(talkers)) target.noteUnasked();
+    this.#meter ??= new Meter();
+    return this.#meter;
+  }
+
+  /** @type {Load['listen']} */
+  async listen({ targets }) {
+    await Promise.all(
+      this.#pick(targets).map(async (target) => {
+        target.openListener();
+        while (target.listenerState === 'opening') await sleepUntil(nowMs() + 5);
+        if (target.listenerState === 'listening') await sleepUntil(nowMs() + LISTENING_MS, target.ended);
+      }),
+    );
+    return targets.filter((index) => this.#targets[index].hasHeardStray);
+  }
+
+  /** @type {Load['open']} */
+  async open({ atEpochMs, targets, talkers, pauses }) {
+    const atMs = fromEpochMs(atEpochMs);
+    await sleepUntil(atMs, this.#ended);
+    const meter = this.#begin(talkers);
+    await Promise.all(
+      this.#pick(targets).map(async (target) => {
+        target.open(atMs);
+        await target.settled;
+        if (pauses) target.pause(nowMs());
+      }),
+    );
+    if (this.#plan.durationMs !== null) meter.endOpening();
+  }
+
+  /** @type {Load['send']} */
+  async send({ atEpochMs, openingMs, talkers }) {
+    const { durationMs, warmupMs } = this.#plan;
+    const atMs = fromEpochMs(atEpochMs);
+    // A pacer keeps the moment itself, and needs the time until then to line its users up.
+    if (openingMs === 0 || !isPaced(this.#plan)) await sleepUntil(atMs, this.#ended);
+    const meter = this.#begin(talkers);
+    for (const target of this.#targets) target.play({ atMs, openingMs, fromMs: 0, toMs: null });
+    this.#deferred.shuffle();
+    if (durationMs !== null || warmupMs > 0) {
+      await sleepUntil(atMs + warmupMs, this.#ended);
+      meter.beginWindow();
+      await sleepUntil(atMs + warmupMs + (durationMs ?? 0), this.#ended);
     }
-    await Promise.all(this.runs.map(({ finished }) => finished.reached));
-    if (durationMs === null) this.#meter?.stopWatching();
+    await Promise.all(this.#targets.map(({ finished }) => finished));
+    this.#endSending();
+  }
+
+  /** @type {Load['turn']} */
+  async turn({ target: index, openingMs, fromMs, toMs, talkers }) {
+    const { durationMs, warmupMs } = this.#plan;
+    const target = this.#targets[index];
+    const meter = this.#begin(talkers);
+    if (fromMs >= warmupMs && (durationMs !== null || warmupMs > 0)) meter.beginWindow();
+    const leftOverCount = fromMs === 0 ? 0 : target.pendingCount;
+    const atMs = nowMs();
+    target.play({ atMs, openingMs, fromMs, toMs });
+    const endMs =
+      toMs === null ? atMs + (durationMs === null ? 0 : warmupMs + durationMs - fromMs) : atMs + toMs - fromMs;
+    await sleepUntil(endMs, target.ended);
+    if (toMs === null) await target.finished;
+    const allowedCount = Number.isFinite(leftOverCount) ? leftOverCount : 0;
+    let { pendingCount } = target;
+    for (let movedAtMs = nowMs(); pendingCount > allowedCount && nowMs() - movedAtMs < TURN_PATIENCE_MS; ) {
+      await sleepUntil(nowMs() + 1);
+      if (target.pendingCount !== pendingCount) movedAtMs = nowMs();
+      ({ pendingCount } = target);
+    }
+    return Math.max(0, nowMs() - endMs);
+  }
+
+  #endSending() {
+    if (this.#plan.durationMs === null) this.#meter?.stopWatching();
     else this.#meter?.endWindow();
   }
 
-  /** @param {number} atEpochMs */
-  async close(atEpochMs) {
-    await sleepUntil(fromEpochMs(atEpochMs), this.ended);
-    this.#forEachConnection((connection, atMs) => connection.close(atMs));
-    await this.ended;
-    if (this.runs.some(({ opener }) => opener.hitFileLimit)) {
-      const message = `Connections had to wait for others to close, for lack of open files. Add workers with -W, or raise the limit: ${REMEDIES.openFiles}`;
-      this.#findings.push({ code: 'open-files-capped', message });
-    }
-    if (this.runs.some(({ opener }) => opener.gaveUp)) {
-      this.#findings.push({
-        code: 'gave-up',
-        message: 'A server answered no handshake for two timeouts, so its remaining connections were not tried.',
-      });
-    }
+  /** @type {Load['close']} */
+  async close({ atEpochMs }) {
+    this.#endSending();
+    for (const target of this.#targets) target.noteHeld();
+    await sleepUntil(fromEpochMs(atEpochMs), this.#ended);
+    for (const target of this.#targets) target.forEachUser((user, atMs) => user.close(atMs));
+    await this.#ended;
+    clearInterval(this.#sweeper);
+    this.#ticker.stop();
     const use = this.#meter?.finish();
-    if (use) for (const run of this.runs) run.tally.workers.push(use);
-    this.#endSecond();
+    for (const [index, target] of this.#targets.entries()) {
+      target.finish(use);
+      if (!target.hitFileLimit) continue;
+      const message = 'Connections had to wait for others to close, for lack of open files.';
+      this.#findings.push({ target: index, code: 'open-files-capped', message });
+    }
   }
 
-  async stop() {
-    this.#isStopping = true;
-    for (const run of this.runs) run.windDown();
-    await sleepUntil(nowMs() + STOP_GRACE_MS, this.ended);
-    this.#forEachConnection((connection) =>
-      connection.abandon({ code: 'interrupted', detail: 'the run was stopped before the reply came' }),
-    );
+  /** @type {Load['stop']} */
+  async stop({ targets: indexes }) {
+    const targets = this.#pick(indexes);
+    for (const target of targets) target.windDown();
+    await sleepUntil(nowMs() + STOP_GRACE_MS, endOf(targets));
+    for (const target of targets) target.forEachUser((user) => user.abandon(INTERRUPTED));
   }
 
   async poll() {
-    const count = (/** @type {(run: TargetRun) => number} */ read) => sumOf(this.runs, read);
-    return {
-      recordings: this.#recordings.splice(0),
-      findings: this.#findings.splice(0),
-      isBroken: this.#isStopping,
-      unreported: {
-        open: count((run) => run.openCount),
-        opened: count(({ tally }) => tally.connections.opened),
-        failed: count(({ tally }) => tally.connections.failed),
-        sent: count(({ tally }) => tally.messages.sent),
-        answered: count(({ tally }) => tally.messages.answered),
-      },
-    };
-  }
-
-  /** @param {(connection: import('./connection.js').Connection, atMs: number) => void} act */
-  #forEachConnection(act) {
-    for (const run of this.runs) run.forEachConnection((connection) => act(connection, nowMs()));
-  }
-
-  async #keepTime() {
-    let hasEnded = false;
-    this.ended.then(() => {
-      hasEnded = true;
-    });
-    for (;;) {
-      await sleepUntil(this.#originMs + (this.#second + 1) * 1000);
-      if (hasEnded) return;
-      this.#endSecond();
+    /** @type {Report} */
+    const report = { recordings: [], findings: this.#findings.splice(0), isBroken: this.#isBroken, unreported: {} };
+    for (const [index, target] of this.#targets.entries()) {
+      const { recordings, unreported } = target.poll();
+      report.recordings.push(...recordings.map((recording) => ({ target: index, recording })));
+      addCounts(report.unreported, unreported);
     }
-  }
-
-  #endSecond() {
-    const cpuMs = ownCpuMs();
-    for (const run of this.runs) {
-      const recording = run.takeRecording(this.#second, cpuMs - this.#cpuMsAtSecond);
-      this.#recordings.push({ urlIndex: run.urlIndex, recording });
-    }
-    this.#cpuMsAtSecond = cpuMs;
-    this.#second = Math.max(this.#second + 1, Math.floor((nowMs() - this.#originMs) / 1000));
+    return report;
   }
 }

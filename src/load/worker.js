@@ -1,23 +1,23 @@
 // The entry point of a worker process.
 import { serveParent } from '../base/peer.js';
-import { loadGenerator } from './generator.js';
+import { loadGenerator } from '../users/echo/generator.js';
+import { LOAD_STEPS } from './load-group.js';
+import { rehearse } from './rehearsal.js';
 import { WorkerLoad } from './worker-load.js';
 
-/** @type {WorkerLoad} */
+/** @type {any} */
 let load;
 
 serveParent({
-  /** @param {import('./worker-job.js').WorkerJob} job */
-  async prepare(job) {
+  /**
+   * @param {import('./worker-job.js').WorkerJob} job
+   * @param {boolean} rehearses
+   */
+  async prepare(job, rehearses) {
     const { generatorPath, binary, payloadBytes } = job.plan;
-    load = new WorkerLoad(
-      job,
-      generatorPath === null ? null : await loadGenerator(generatorPath, binary, payloadBytes),
-    );
+    const generate = generatorPath === null ? null : await loadGenerator(generatorPath, binary, payloadBytes);
+    if (rehearses) await rehearse(job);
+    load = new WorkerLoad(job, generate);
   },
-  open: (/** @type {number} */ atEpochMs) => load.open(atEpochMs),
-  send: (/** @type {number} */ atEpochMs) => load.send(atEpochMs),
-  close: (/** @type {number} */ atEpochMs) => load.close(atEpochMs),
-  stop: () => load.stop(),
-  poll: () => load.poll(),
+  ...Object.fromEntries(LOAD_STEPS.map((name) => [name, (/** @type {unknown} */ step) => load[name](step)])),
 });

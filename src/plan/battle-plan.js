@@ -1,139 +1,145 @@
 import { blame, UsageError } from '../base/errors.js';
 import { didYouMean } from '../base/nearest.js';
 import { formatCount } from '../base/quantity.js';
-import { formatSettings } from '../base/settings-text.js';
+import { planPoint } from './battle-point.js';
 import { builtInProxies } from './built-ins.js';
+import {
+  COMMON_KEYS,
+  checkKeys,
+  checkTimeLimit,
+  commonChoices,
+  DEFAULT_TIME_LIMIT_MS,
+  switchOption,
+} from './choices.js';
+import { takesPart } from './experiment-plan.js';
 import { planHosts } from './hosts.js';
-import { RIG_FLAGS } from './load-flags.js';
-import { planLoad } from './load-plan.js';
+import { refuseIdleFlags } from './idle-flags.js';
+import { BATTLE_FLAGS } from './load-flags.js';
 import { chooseSweeps, expandSweep, flagsFor, MAX_POINTS } from './points.js';
-import { isDirect, planProxy } from './proxy-spec.js';
+import { isDirect, planProxy, splitWords } from './proxy-spec.js';
+import { hostAssignments, listOfNames } from './scenario.js';
 import { mostParts } from './schedule.js';
-import { forCapacitySearch } from './settings.js';
-import { defaultMetrics, describeWorkload } from './workload.js';
+import { readFlags } from './settings.js';
 
+/** @import { Keys } from './choices.js' */
 /** @import { Scenario } from './scenario.js' */
-/** @import { Settings } from './settings.js' */
 
-/**
- * @typedef {object} BattleChoices What the command line lays over a scenario.
- * @property {Settings} flags
- * @property {string[]} [proxies]
- * @property {string[]} [sweeps]
- * @property {number} [repeats]
- * @property {string[]} hosts
- * @property {boolean} findsCapacity
- */
-
-const HTTP_SETTINGS = ['amount', 'duration', 'buffer', 'timeout', 'workers', ...Object.keys(RIG_FLAGS)];
-const HTTP_DEFAULTS = { amount: 50, duration: 5000 };
-/** A stand-in, until a trial has a proxy to aim at. */
-const SOME_URL = 'ws://127.0.0.1/';
-
-/** @param {Settings} settings @param {boolean} isHttp */
-function checkWorkload(settings, isHttp) {
-  if (!isHttp && 'keepalive' in settings) throw new UsageError('keepalive belongs to HTTP workloads');
-  if (!isHttp) return;
-  const foreign = Object.keys(settings).find((name) => !HTTP_SETTINGS.includes(name));
-  if (foreign)
-    throw new UsageError(`an HTTP workload has no ${foreign}; wrk takes ${HTTP_SETTINGS.slice(0, 5).join(', ')}`);
-  if (settings.duration % 1000 !== 0) throw new UsageError('wrk runs for whole seconds; round the duration');
-}
-
-/**
- * @param {import('./points.js').Sweep} sweep
- * @param {{ values: Settings, settings: Settings }} point
- * @param {{ isHttp: boolean, findsCapacity: boolean }} kind
- */
-function planPoint(sweep, { values, settings: given }, { isHttp, findsCapacity }) {
-  /** @type {Settings} */
-  const settings = { ...(isHttp && HTTP_DEFAULTS), ...(findsCapacity ? forCapacitySearch(given) : given) };
-  checkWorkload(settings, isHttp);
-  const load = planLoad(settings, [SOME_URL]);
-  const rig = {
-    /** @type {{ key: 'rsa' | 'ecdsa', version: '1.2' | '1.3' } | null} */
-    tls: settings.tls ? { key: settings['tls-key'] ?? 'rsa', version: settings['tls-version'] ?? '1.3' } : null,
-    proxyWorkers: Number(settings['proxy-workers'] ?? 1),
-    backends: Number(settings.backends ?? 1),
-    http: isHttp ? { keepalive: Boolean(settings.keepalive ?? true) } : null,
-  };
-  const { amount, duration, buffer } = describeWorkload(load);
-  const workload = {
-    ...(rig.http
-      ? { workload: 'http', amount, duration, buffer, keepalive: rig.http.keepalive }
-      : describeWorkload(load)),
-    tls: rig.tls !== null,
-    ...(rig.tls && { 'tls-key': rig.tls.key, 'tls-version': rig.tls.version }),
-    'proxy-workers': rig.proxyWorkers,
-    ...(rig.backends > 1 && { backends: rig.backends }),
-  };
-  const metrics = findsCapacity ? ['capacity'] : (sweep.metrics ?? defaultMetrics(load, isHttp));
-  const label = [sweep.name, formatSettings(values)].filter(Boolean).join(': ');
-  return { described: { label, sweep: sweep.name, values, workload, metrics, fitted: false }, load, ...rig };
-}
-
-/** @param {Scenario} scenario @param {string[]} names */
-function chooseProxies(scenario, names) {
-  const known = [...scenario.proxies.map(({ name }) => name), ...builtInProxies()];
-  if (names.length === 0) throw new UsageError('--proxies names no proxy');
-  return names.map((name, i) => {
-    if (names.indexOf(name) !== i)
-      throw new UsageError(`--proxies names ${name} twice; a scenario can list one proxy under two names`);
-    if (!known.includes(name) && !name.includes('/'))
-      throw new UsageError(`--proxies: there is no proxy "${name}"${didYouMean(name, known)}`);
-    return scenario.proxies.find((spec) => spec.name === name) ?? blame('--proxies', () => planProxy(name, '.'));
-  });
-}
-
-/** @param {import('./proxy-spec.js').ProxySpec} spec @param {{ tls: unknown }} point */
-export const takesPart = (spec, point) => spec.tls !== (point.tls ? 'never' : 'only');
+/** Keys that say how to run a scenario, and that no scenario file has. */
+export const CALLER_KEYS = ['sweep', 'ssh', 'remote-command', 'save-configs'];
+/** Keys that can be laid over a scenario, and leave its load as it is. */
+export const NARROWING_KEYS = [...CALLER_KEYS, ...COMMON_KEYS, 'proxies', 'on'];
 
 /**
  * @param {Scenario} scenario
- * @param {BattleChoices} choices
+ * @param {unknown} typed Names, or definitions.
  */
-export function planBattle(scenario, choices) {
-  const kind = { isHttp: scenario.isHttp, findsCapacity: choices.findsCapacity || scenario.findsCapacity };
-  const proxies = choices.proxies ? chooseProxies(scenario, choices.proxies) : scenario.proxies;
+function chooseProxies(scenario, typed) {
+  const known = [...scenario.proxies.map(({ name }) => name), ...builtInProxies()];
+  const entries = /** @type {any[]} */ ([typed].flat()).flatMap((entry) =>
+    typeof entry === 'object' ? [entry] : listOfNames(entry),
+  );
+  const proxies = entries.map((entry) => {
+    if (typeof entry === 'string' && !known.includes(entry) && !entry.includes('/'))
+      throw new UsageError(`--proxies: there is no proxy "${entry}"${didYouMean(entry, known)}`);
+    return scenario.proxies.find(({ name }) => name === entry) ?? blame('--proxies', () => planProxy(entry, '.'));
+  });
+  if (proxies.length === 0) throw new UsageError('--proxies names no proxy');
+  const twice = proxies.find(({ name }, i) => proxies.findIndex((other) => other.name === name) !== i);
+  if (twice) throw new UsageError(`--proxies names ${twice.name} twice; a scenario can list one proxy under two names`);
+  return proxies;
+}
+
+/**
+ * @param {Scenario} scenario
+ * @param {Keys} keys
+ */
+function chooseHosts(scenario, keys) {
+  const typed = hostAssignments(keys.on);
+  const roleOf = (/** @type {string} */ assignment) => assignment.split('=')[0];
+  const assignments = [...scenario.hosts.filter((own) => !typed.map(roleOf).includes(roleOf(own))), ...typed];
+  const idle = ['ssh', 'remote-command'].find((name) => name in keys && assignments.length === 0);
+  if (idle) throw new UsageError(`--${idle} would have no effect: --on names no host`);
+  return {
+    hosts: planHosts(assignments),
+    access: {
+      ssh: blame('--ssh', () => splitWords(keys.ssh ?? 'ssh')),
+      remoteCommand: keys['remote-command'] ?? 'wsbattle',
+    },
+  };
+}
+
+/**
+ * @param {Scenario} scenario
+ * @param {import('./settings.js').Settings} flags
+ * @param {string[] | undefined} sweepNames
+ */
+function expandSweeps(scenario, flags, sweepNames) {
   const expanded = [];
-  const sweeps = chooseSweeps(scenario.sweeps, choices.flags, choices.sweeps);
+  const sweeps = chooseSweeps(scenario.sweeps, flags, sweepNames);
   for (const sweep of sweeps) {
-    expanded.push(...expandSweep(sweep, flagsFor(sweep, sweeps, choices.flags)).map((point) => ({ sweep, point })));
+    expanded.push(...expandSweep(sweep, flagsFor(sweep, sweeps, flags)).map((point) => ({ sweep, ...point })));
     if (expanded.length > MAX_POINTS)
       throw new UsageError(`the scenario has more than the limit of ${formatCount(MAX_POINTS)} points`);
   }
-  const points = expanded.map(({ sweep, point }) => planPoint(sweep, point, kind));
-  const idle = proxies.find((spec) => !points.some((point) => takesPart(spec, point)));
-  if (idle && (choices.proxies || !scenario.isBuiltIn)) {
+  return expanded;
+}
+
+/**
+ * @param {Scenario} scenario
+ * @param {Keys} keys What the caller lays over it.
+ * @returns {import('./experiment-plan.js').ExperimentPlan}
+ */
+export function planBattle(scenario, keys) {
+  checkKeys(keys, [...NARROWING_KEYS, ...Object.keys(BATTLE_FLAGS)]);
+  const choices = commonChoices(keys);
+  const flags = readFlags(BATTLE_FLAGS, keys);
+  const findsCapacity = choices.findsCapacity || scenario.findsCapacity;
+  const proxies = keys.proxies ? chooseProxies(scenario, keys.proxies) : scenario.proxies;
+  const expanded = expandSweeps(scenario, flags, keys.sweep && listOfNames(keys.sweep));
+  const points = expanded.map((point) => planPoint(point, { ...scenario, findsCapacity, proxies, flags }));
+  const verifies = !flags.insecure && proxies.some(({ url }) => url?.startsWith('wss:'));
+  refuseIdleFlags(
+    flags,
+    expanded.map(({ settings }) => ({ settings, hasTls: Boolean(settings.tls), verifies })),
+  );
+
+  const targets = proxies.filter((spec) => points.some((point) => takesPart(spec, point)));
+  const idle = proxies.find((spec) => !targets.includes(spec));
+  if (idle && (keys.proxies || !scenario.isBuiltIn)) {
     throw new UsageError(
       `${idle.name} runs only ${idle.tls === 'only' ? 'with' : 'without'} TLS, and this battle has no such trial; see --tls`,
     );
   }
-  const roleOf = (/** @type {string} */ assignment) => assignment.split('=')[0];
-  const hosts = planHosts([
-    ...scenario.hosts.filter((own) => !choices.hosts.map(roleOf).includes(roleOf(own))),
-    ...choices.hosts,
-  ]);
+  const { hosts, access } = chooseHosts(scenario, keys);
   if (points.some(({ load }) => mostParts(load) < hosts.load.length))
     throw new UsageError('-A, -C and --max-open must be at least the number of load hosts');
-  const bare = proxies.filter(isDirect).map(({ name }) => name);
-  return Object.freeze({
-    ...scenario,
-    ...kind,
-    proxies: proxies.filter((spec) => points.some((point) => takesPart(spec, point))),
-    /** A proxy that nobody asked for by name may be absent. */
-    maySkipProxies: scenario.isBuiltIn && !choices.proxies,
-    control: proxies.find(({ name }) => name === scenario.control)?.name ?? bare.at(0) ?? null,
-    bare,
-    /** What a proxy forwards HTTP requests to. */
-    httpBackend: kind.isHttp ? planProxy('nginx-files', '.') : null,
-    repeats: choices.repeats ?? scenario.repeats,
-    hosts,
-    points,
-  });
-}
+  const repeats = choices.repeats ?? scenario.repeats;
+  checkTimeLimit(repeats, choices.timeLimitMs);
 
-/**
- * @typedef {ReturnType<typeof planBattle>} BattlePlan
- * @typedef {BattlePlan['points'][number]} BattlePoint
- */
+  const { title, source, alsoShown, published, claims } = scenario;
+  const bare = proxies.filter(isDirect).map(({ name }) => name);
+  const control = proxies.find(({ name }) => name === scenario.control)?.name ?? bare.at(0) ?? null;
+  // A scenario's threshold on a proxy that --proxies leaves out goes with it.
+  const kept = scenario.thresholds.filter(
+    ({ target }) => target === null || [...targets.map(({ name }) => name), control && 'control'].includes(target),
+  );
+  const thresholds = [...kept.map(({ text }) => text), ...choices.thresholds];
+  return {
+    command: 'battle',
+    described: { title, source, control, bare, alsoShown, thresholds, published, claims },
+    targets,
+    points,
+    repeats,
+    timeLimitMs: choices.timeLimitMs ?? scenario.timeLimitMs ?? DEFAULT_TIME_LIMIT_MS,
+    findsCapacity,
+    shard: null,
+    startAtEpochMs: null,
+    hosts,
+    access,
+    backendPort: scenario.backendPort,
+    httpBackend: scenario.isHttp ? planProxy('nginx-files', '.') : null,
+    maySkipTargets: scenario.isBuiltIn && !keys.proxies,
+    staysWithinCpus: scenario.staysWithinCpus,
+    savesConfigs: switchOption('save-configs', keys['save-configs']) ?? false,
+  };
+}

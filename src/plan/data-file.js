@@ -2,6 +2,7 @@ import { UsageError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { didYouMean } from '../base/nearest.js';
 import { counted } from '../base/quantity.js';
+import { looksLikeToken } from '../base/redact.js';
 import { requirePackage } from '../base/require.js';
 
 /** @typedef {{ columns: string[], rows: string[][] }} Data Only the columns and rows that the run uses. */
@@ -52,7 +53,13 @@ function findHeader(path, text, wanted) {
     (a, b) => lacking(a.keys).length - lacking(b.keys).length || a.line - b.line || b.keys.length - a.keys.length,
   );
   const missing = lacking(header.keys).find((name) => name !== 'id');
-  if (missing) throw new UsageError(`${path} has no column "${missing}"${didYouMean(missing, header.names)}`);
+  if (missing)
+    throw new UsageError(
+      `${path} has no column "${missing}"${didYouMean(
+        missing,
+        header.names.filter((name) => !looksLikeToken(name)),
+      )}`,
+    );
   return header;
 }
 

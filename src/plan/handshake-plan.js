@@ -72,3 +72,5 @@ export function planHandshake(settings) {
     tls: planTls(settings),
   };
 }
+
+/** @typedef {ReturnType<typeof planHandshake>} Handshake */

@@ -10,6 +10,7 @@
  * @property {string[]} [choices]
  * @property {boolean} [repeatable]
  * @property {boolean} [sweepable]
+ * @property {boolean} [isSecret] Its value may be a credential, so it is in no output and no printed Job.
  */
 
 export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
@@ -30,7 +31,7 @@ export const LOAD_FLAG_GROUPS = {
       kind: 'count',
       short: 'C',
       sweepable: true,
-      help: 'handshakes in flight per URL (default 0: no cap)',
+      help: 'handshakes in flight per URL (default 100, unless --connect-rate; 0 is no cap)',
     },
     'connect-rate': { kind: 'rate', min: 0.001, sweepable: true, help: 'new connections per second' },
     'max-open': { kind: 'count', min: 1, sweepable: true, help: 'connections open at once' },
@@ -74,29 +75,49 @@ export const LOAD_FLAG_GROUPS = {
       max: DAY_MS,
       help: 'open every connection, then send for this long (in place of -M)',
     },
-    warmup: { kind: 'time', max: DAY_MS, help: 'send unmeasured for this long before --duration' },
-    message: { kind: 'payload', help: 'the payload, or @FILE' },
+    warmup: {
+      kind: 'time',
+      max: DAY_MS,
+      help: 'send unmeasured for this long before --duration, or open unmeasured under --connect-rate',
+    },
+    message: { kind: 'payload', isSecret: true, help: 'the payload, or @FILE' },
     generator: { kind: 'file', short: 'G', help: 'module whose utf8(size, cb) or binary(size, cb) makes each payload' },
-    'first-message': { kind: 'payload', repeatable: true, help: 'untimed message after opening, or @FILE' },
+    'first-message': {
+      kind: 'payload',
+      isSecret: true,
+      repeatable: true,
+      help: 'untimed message after opening, or @FILE',
+    },
     reply: {
       kind: 'choice',
       choices: ['echo', 'any', 'none'],
-      help: 'what answers a message (default echo; any with -G or --message)',
+      help: 'what answers a message (default: its echo; for your own, also the same JSON id, or the next from a server that never pushes)',
     },
-    expect: { kind: 'text', value: 'regex', help: 'only a message that matches is a reply' },
-    data: { kind: 'file', help: 'CSV with a row per connection, for {{column}} in URL, headers and messages' },
+    expect: { kind: 'text', isSecret: true, value: 'regex', help: 'only a message that matches is a reply' },
+    data: {
+      kind: 'file',
+      isSecret: true,
+      help: 'CSV with a row per connection, for {{column}} in URL, headers, messages and --expect',
+    },
   },
   Handshake: {
-    header: { kind: 'text', short: 'H', value: 'name: value', repeatable: true, help: 'request header' },
+    header: {
+      kind: 'text',
+      isSecret: true,
+      short: 'H',
+      value: 'name: value',
+      repeatable: true,
+      help: 'request header',
+    },
     origin: { kind: 'text', value: 'origin', help: 'Origin header' },
-    subprotocol: { kind: 'text', value: 'name', repeatable: true, help: 'subprotocol to ask for' },
+    subprotocol: { kind: 'text', isSecret: true, value: 'name', repeatable: true, help: 'subprotocol to ask for' },
     deflate: { kind: 'switch', sweepable: true, help: 'offer permessage-deflate' },
     protocol: { kind: 'choice', short: 'P', choices: ['8', '13'], help: 'WebSocket version (default 13)' },
     masked: { kind: 'switch', help: "accepted for Thor's sake; frames are always masked" },
     'local-address': { kind: 'text', value: 'ip', repeatable: true, help: 'source address' },
     ca: { kind: 'file', help: 'trust the certificates in this PEM file' },
-    cert: { kind: 'file', help: 'client certificate (PEM)' },
-    key: { kind: 'file', help: 'its private key (PEM)' },
+    cert: { kind: 'file', isSecret: true, help: 'client certificate (PEM)' },
+    key: { kind: 'file', isSecret: true, help: 'its private key (PEM)' },
     servername: { kind: 'text', value: 'name', help: "TLS server name (default: the Host header, or the URL's host)" },
     insecure: { kind: 'switch', short: 'k', help: "do not verify the server's certificate" },
   },
@@ -117,6 +138,7 @@ export const RIG_FLAGS = {
   'tls-version': { kind: 'choice', choices: ['1.2', '1.3'], sweepable: true, help: 'TLS version (default 1.3)' },
   'proxy-workers': { kind: 'count', min: 1, max: 256, sweepable: true, help: 'workers of each proxy (default 1)' },
   backends: { kind: 'count', min: 1, max: 256, sweepable: true, help: 'backend ports to balance over (default 1)' },
+  turns: { kind: 'switch', help: 'give a paced load to the proxies in short turns (default on)' },
   keepalive: { kind: 'switch', sweepable: true, help: 'HTTP workload: reuse client connections (default on)' },
 };
 
@@ -128,8 +150,11 @@ export const REPEAT_FLAG = {
   kind: 'count',
   min: 1,
   max: 1000,
-  help: 'trials of each target, for intervals and verdicts',
+  help: 'rounds, for intervals and verdicts; auto adds them until all is decided',
 };
+
+/** @type {Flag} */
+export const TIME_LIMIT_FLAG = { kind: 'time', min: 1, max: DAY_MS, help: 'for --repeat auto (default 60s)' };
 
 /** @type {Flag} */
 export const PORT_FLAG = { kind: 'count', max: 65_535, help: 'port to listen on; 0 takes a free one' };

@@ -3,14 +3,24 @@ import { basename, join, resolve } from 'node:path';
 import shellQuote from 'shell-quote';
 import { readText } from '../base/files.js';
 import { didYouMean } from '../base/nearest.js';
-import { CONFIGS_FOLDER } from '../base/package.js';
+import { CONFIGS_FOLDER, SCENARIOS_FOLDER } from '../base/package.js';
 import { builtInProxies } from './built-ins.js';
 import { manifestSchema } from './scenario-schema.js';
 import { checkUrl } from './url.js';
-import { YamlFile } from './yaml-file.js';
+import { readYaml } from './yaml-file.js';
 
 /** @import { Manifest, ProxyEntry } from './scenario-schema.js' */
-/** @import { Program } from '../rig/program.js' */
+
+/**
+ * @typedef {object} Program One program of a proxy, as plain data. Its texts are Mustache templates.
+ * @property {string[]} command
+ * @property {{ file: string, text: string, isBuiltIn: boolean } | null} config
+ * @property {Record<string, string | number | boolean>} env
+ * @property {string[]} versionArgs
+ * @property {{ apt?: string, brew?: string, other?: string }} install
+ * @property {'processes' | 'threads'} scale
+ * @property {string} home The folder that defines it: a built-in's name, or a path.
+ */
 
 /**
  * @typedef {object} ProxySpec One contestant. With neither programs nor a URL it is the backend alone.
@@ -54,6 +64,7 @@ function anchor({ command, template, ...rest }, folder, home) {
   const config = template && {
     file: basename(template).replace(/\.mustache$/, ''),
     text: readText(resolve(folder, template), MAX_TEMPLATE_BYTES),
+    isBuiltIn: [CONFIGS_FOLDER, SCENARIOS_FOLDER].some((ours) => resolve(folder, template).startsWith(ours)),
   };
   return { ...rest, ...(program && { command: [locate(program, folder), ...args], home }), ...(config && { config }) };
 }
@@ -66,7 +77,7 @@ function readManifest(use, folder) {
     throw new Error(
       `"${use}" is no built-in proxy and no folder with a proxy.yaml${didYouMean(use, builtInProxies())}`,
     );
-  const file = new YamlFile(path, manifestSchema);
+  const file = readYaml(path, manifestSchema);
   return anchor(file.data, file.folder, isBuiltIn ? use : file.folder);
 }
 

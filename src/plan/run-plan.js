@@ -1,7 +1,18 @@
 import { UsageError } from '../base/errors.js';
+import {
+  COMMON_KEYS,
+  checkKeys,
+  checkTimeLimit,
+  commonChoices,
+  DEFAULT_TIME_LIMIT_MS,
+  numberOption,
+} from './choices.js';
+import { planHosts } from './hosts.js';
+import { refuseIdleFlags } from './idle-flags.js';
+import { LOAD_FLAGS } from './load-flags.js';
 import { planLoad } from './load-plan.js';
 import { mostParts } from './schedule.js';
-import { forCapacitySearch } from './settings.js';
+import { forCapacitySearch, readFlags } from './settings.js';
 import { checkUrl, publicUrl } from './url.js';
 import { defaultMetrics, describeWorkload } from './workload.js';
 
@@ -32,37 +43,52 @@ function checkShardCount(load, shardCount) {
 }
 
 /**
- * @param {string[]} typedUrls
- * @param {import('./settings.js').Settings} settings
- * @param {{ shard?: string, startAt?: string, pid?: number, repeats?: number, thresholds: string[], findsCapacity: boolean }} choices
+ * @param {import('./choices.js').Keys} keys
+ * @returns {import('./experiment-plan.js').ExperimentPlan}
  */
-export function planRun(
-  typedUrls,
-  settings,
-  { shard: typedShard, startAt, pid, repeats = 1, thresholds, findsCapacity },
-) {
-  const urls = typedUrls.map(checkUrl);
+export function planRun(keys) {
+  checkKeys(keys, ['url', 'shard', 'start-at', 'pid', ...COMMON_KEYS, ...Object.keys(LOAD_FLAGS)]);
+  const settings = readFlags(LOAD_FLAGS, keys);
+  const { repeats = 1, timeLimitMs, thresholds, findsCapacity } = commonChoices(keys);
+  const pid = numberOption('pid', { kind: 'count', min: 1, help: '' }, keys.pid) ?? null;
+  const urls = [keys.url ?? []].flat().map(String).map(checkUrl);
+  if (urls.length === 0) throw new UsageError('a run needs a url');
   const load = planLoad(findsCapacity ? forCapacitySearch(settings) : settings, urls);
-  const shard = typedShard === undefined ? null : parseShard(typedShard);
+  refuseIdleFlags(settings, [
+    { settings, hasTls: urls.some((url) => url.startsWith('wss:')), verifies: !settings.insecure },
+  ]);
+  checkTimeLimit(repeats, timeLimitMs);
+  const shard = keys.shard === undefined ? null : parseShard(keys.shard);
+  const startAtEpochMs = keys['start-at'] === undefined ? null : parseStartTime(keys['start-at']);
   if (shard) checkShardCount(load, shard.count);
-  if ((shard || startAt) && (repeats > 1 || findsCapacity))
+  if ((shard || startAtEpochMs) && (repeats !== 1 || findsCapacity))
     throw new UsageError('--shard and --start-at are for one trial: not with --repeat or --find-capacity');
   if (findsCapacity && urls.length > 1) throw new UsageError('--find-capacity takes one URL');
   if (pid && urls.length > 1)
     throw new UsageError("--pid takes one URL, since a process's CPU cannot be divided among several");
-  const names = urls.map(publicUrl);
-  const metrics = findsCapacity ? ['capacity'] : defaultMetrics(load, false);
-  return Object.freeze({
-    load,
-    targets: names.map((name, i) => (names.indexOf(name) === i ? name : `${name} #${i + 1}`)),
-    point: { label: '', sweep: '', values: {}, workload: describeWorkload(load), metrics, fitted: false },
-    shard,
-    startAtEpochMs: startAt === undefined ? null : parseStartTime(startAt),
-    pid: pid ?? null,
-    repeats,
-    thresholds,
-    findsCapacity,
-  });
-}
 
-/** @typedef {ReturnType<typeof planRun>} RunPlan */
+  const names = urls.map(publicUrl).map((name, i, all) => (all.indexOf(name) === i ? name : `${name} #${i + 1}`));
+  const metrics = findsCapacity ? ['capacity'] : defaultMetrics(load, false);
+  const described = { label: '', sweep: '', values: {}, workload: describeWorkload(load), metrics, fitted: false };
+  const startAt = startAtEpochMs === null ? null : new Date(startAtEpochMs).toISOString();
+  return {
+    command: 'run',
+    described: { title: names.join(', '), thresholds, shard: shard && { ...shard, startAt } },
+    targets: urls.map((url, i) => ({ name: names[i], url, pid, programs: [], tls: 'also', serves: false, vars: {} })),
+    points: [
+      { described, load, order: 'together', tls: null, proxyWorkers: 1, backends: 1, http: null, atLowerRate: null },
+    ],
+    repeats,
+    timeLimitMs: timeLimitMs ?? DEFAULT_TIME_LIMIT_MS,
+    findsCapacity,
+    shard,
+    startAtEpochMs,
+    hosts: planHosts([]),
+    access: { ssh: [], remoteCommand: '' },
+    backendPort: null,
+    httpBackend: null,
+    maySkipTargets: false,
+    staysWithinCpus: false,
+    savesConfigs: false,
+  };
+}

@@ -5,20 +5,23 @@ import { didYouMean } from '../base/nearest.js';
 import { SCENARIOS_FOLDER } from '../base/package.js';
 import { parseQuantity } from '../base/quantity.js';
 import { builtInScenarios } from './built-ins.js';
-import { BATTLE_FLAGS, PORT_FLAG, REPEAT_FLAG } from './load-flags.js';
+import { parseRepeats } from './choices.js';
+import { Input } from './input.js';
+import { BATTLE_FLAGS, PORT_FLAG, TIME_LIMIT_FLAG } from './load-flags.js';
 import { isDirect, planProxy } from './proxy-spec.js';
 import { scenarioSchema } from './scenario-schema.js';
 import { findRivals, override, parseSetting } from './settings.js';
-import { YamlFile } from './yaml-file.js';
+import { readYaml } from './yaml-file.js';
 
-/** @import { KeyPath } from './yaml-file.js' */
+/** @import { KeyPath } from './input.js' */
 /** @import { Settings } from './settings.js' */
-/** @typedef {YamlFile<typeof scenarioSchema>} ScenarioFile */
+/** @typedef {Input<typeof scenarioSchema>} ScenarioFile */
 
 /**
  * @typedef {object} Vocabulary What a scenario can name that is defined beyond the plan. Each throws on a mistake.
  * @property {(name: string) => { dimension: Parameters<typeof parseQuantity>[1] }} metricNamed
  * @property {(texts: string[], names: { targets: string[], control: string | null }) => void} checkThresholds
+ * @property {(text: string) => { text: string, target: string | null }} parseThreshold
  */
 
 const DEFAULT_PROXIES = ['control', 'http-proxy', 'nginx', 'haproxy'];
@@ -138,17 +141,34 @@ function readProxies(file) {
 }
 
 /**
- * @param {string} nameOrPath
+ * @param {unknown} typed Hosts by role, or a list of ROLE=HOST.
+ * @returns {string[]}
+ */
+export const hostAssignments = (typed = []) =>
+  typeof typed === 'string' || Array.isArray(typed)
+    ? [typed].flat()
+    : Object.entries(typed ?? {}).flatMap(([role, hosts]) => [hosts].flat().map((host) => `${role}=${host}`));
+
+/**
+ * @param {string | object} source A built-in's name, a path, or a scenario's keys.
+ * @param {boolean} isBuiltIn
+ * @returns {ScenarioFile}
+ */
+function openScenario(source, isBuiltIn) {
+  if (typeof source !== 'string') return new Input(source, scenarioSchema, '.', () => 'the scenario');
+  if (!isBuiltIn && !existsSync(source) && !/[./]/.test(source))
+    throw new UsageError(`"${source}" is no built-in scenario and no file${didYouMean(source, builtInScenarios())}`);
+  return readYaml(isBuiltIn ? join(SCENARIOS_FOLDER, `${source}.yaml`) : source, scenarioSchema);
+}
+
+/**
+ * @param {string | object} source A built-in's name, a path, or a scenario's keys.
  * @param {Vocabulary} vocabulary
  */
-export function readScenario(nameOrPath, vocabulary) {
-  const isBuiltIn = builtInScenarios().includes(nameOrPath);
-  if (!isBuiltIn && !existsSync(nameOrPath) && !/[./]/.test(nameOrPath)) {
-    throw new UsageError(
-      `"${nameOrPath}" is no built-in scenario and no file${didYouMean(nameOrPath, builtInScenarios())}`,
-    );
-  }
-  const file = new YamlFile(isBuiltIn ? join(SCENARIOS_FOLDER, `${nameOrPath}.yaml`) : nameOrPath, scenarioSchema);
+export function readScenario(source, vocabulary) {
+  const name = typeof source === 'string' ? source : 'Battle';
+  const isBuiltIn = builtInScenarios().includes(name);
+  const file = openScenario(source, isBuiltIn);
   const { data } = file;
   const proxies = readProxies(file);
   const targets = proxies.map(({ name }) => name);
@@ -157,21 +177,23 @@ export function readScenario(nameOrPath, vocabulary) {
   const thresholds = [data.threshold ?? []].flat().map(String);
   for (const [i, text] of thresholds.entries())
     file.at(['threshold', i], () => vocabulary.checkThresholds([text], names));
-  /** @param {'repeat' | 'backend-port'} key @param {import('./load-flags.js').Flag} flag */
+  /** @param {'time-limit' | 'backend-port'} key @param {import('./load-flags.js').Flag} flag */
   const readNumber = (key, flag) =>
     data[key] === undefined ? null : Number(file.at([key], () => parseSetting(flag, String(data[key]), '')));
   return {
     isBuiltIn,
-    title: String(data.title ?? basename(nameOrPath, extname(nameOrPath))),
+    title: String(data.title ?? basename(name, extname(name))),
     description: data.description ?? '',
     source: data.source ?? null,
     isHttp: data.workload === 'http',
     proxies,
-    repeats: readNumber('repeat', REPEAT_FLAG) ?? 1,
+    repeats: file.at(['repeat'], () => parseRepeats(data.repeat ?? 1)),
+    timeLimitMs: readNumber('time-limit', TIME_LIMIT_FLAG),
+    fitsRate: data['fit-rate'] ?? false,
     backendPort: readNumber('backend-port', PORT_FLAG),
-    thresholds,
+    thresholds: thresholds.map(vocabulary.parseThreshold).map(({ text, target }) => ({ text, target })),
     findsCapacity: data['find-capacity'] ?? false,
-    hosts: Object.entries(data.on ?? {}).flatMap(([role, hosts]) => [hosts].flat().map((host) => `${role}=${host}`)),
+    hosts: hostAssignments(data.on),
     staysWithinCpus: data['within-cpus'] ?? false,
     alsoShown: readMetrics(file, vocabulary, ['also-show'], data['also-show']) ?? [],
     sweeps: readSweeps(file, vocabulary),

@@ -23,7 +23,8 @@ export function startsTogether(plan) {
 export const holdsOpen = (plan) => plan.holdMs !== null || plan.durationMs !== null;
 
 /** The most parts that a plan can have with each cap still above zero in all of them. @param {LoadPlan} plan */
-export const mostParts = (plan) => Math.min(mostOpen(plan), plan.concurrent ?? plan.amount);
+export const mostParts = (plan) =>
+  Math.min(mostOpen(plan), (plan.isConcurrentDefault ? null : plan.concurrent) ?? plan.amount);
 
 /**
  * How many connections to make room for, per URL, and whether the plan is certain to reach that number.
@@ -55,4 +56,46 @@ export function messageDueMs(plan, part, own) {
   const number = Math.floor(own / ownAmount) * plan.amount + numberInWhole(own % ownAmount, part);
   if (plan.messagesPerSecond !== null) return (number * 1000) / plan.messagesPerSecond;
   return (number * (plan.intervalMs ?? 0)) / plan.amount;
+}
+
+/**
+ * The time from one connection of the whole schedule to the next, and from one message to the next; 0 for no pace.
+ * @param {LoadPlan} plan
+ */
+export function stepsOf(plan) {
+  const connectionStepMs = plan.connectionsPerSecond === null ? 0 : 1000 / plan.connectionsPerSecond;
+  const ownStepMs =
+    plan.messagesPerSecond === null ? (plan.intervalMs ?? 0) / mostOpen(plan) : 1000 / plan.messagesPerSecond;
+  return { connectionStepMs, messageStepMs: startsTogether(plan) ? ownStepMs : Math.max(ownStepMs, connectionStepMs) };
+}
+
+/**
+ * How long a load's schedule is, where it can be cut into turns: paced messages on connections that are open, or
+ * paced connections that are soon gone. Null for any other load.
+ * @param {LoadPlan} plan
+ */
+export function scheduleMs(plan) {
+  const { amount, messages, durationMs, warmupMs } = plan;
+  const { connectionStepMs, messageStepMs } = stepsOf(plan);
+  if (plan.holdMs !== null || mostOpen(plan) < amount) return null;
+  if (isPaced(plan) && startsTogether(plan))
+    return durationMs === null ? amount * (messages ?? 0) * messageStepMs : warmupMs + durationMs;
+  const isPassing = !isPaced(plan) && messages !== null && messages <= 1 && durationMs === null;
+  return isPassing && connectionStepMs > 0 ? amount * connectionStepMs : null;
+}
+
+/**
+ * How much of a load to rehearse: enough for V8 to compile its code, and no more than the load itself.
+ * @param {LoadPlan} plan
+ * @param {Part} part
+ */
+export function rehearsalSize(plan, part) {
+  const ownAmount = shareOf(plan.amount, part) * plan.urls.length;
+  const { messageStepMs } = stepsOf(plan);
+  const perConnection = plan.messages ?? (plan.durationMs ?? 0) / messageStepMs / plan.amount;
+  return {
+    connections: Math.min(ownAmount, 1000),
+    messages: Math.ceil(Math.min(ownAmount * perConnection, 10_000)),
+    payloadBytes: plan.payloadBytes,
+  };
 }

@@ -41,17 +41,21 @@ export function parseSetting({ kind, min = 0, max = Number.MAX_SAFE_INTEGER, cho
 
 /**
  * @param {Record<string, Flag>} flags
- * @param {Record<string, any>} options As commander gives them, with names in camel case.
+ * @param {Record<string, any>} keys Values as they were typed, by long flag name.
  * @returns {Settings}
  */
-export function settingsFromOptions(flags, options) {
+export function readFlags(flags, keys) {
   /** @type {Settings} */
   const settings = {};
   for (const [name, flag] of Object.entries(flags)) {
-    const typed = options[name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())];
+    const typed = keys[name];
     if (typed === undefined) continue;
-    const parse = (/** @type {string} */ value) => blame(`--${name}`, () => parseSetting(flag, value, '.'));
-    settings[name] = flag.repeatable ? typed.map(parse) : parse(typed);
+    const parse = (/** @type {string} */ value) =>
+      blame(`--${name}`, () => {
+        if (typeof value === 'object') throw new Error('it takes one text, number or switch');
+        return parseSetting(flag, value, '.');
+      });
+    settings[name] = flag.repeatable ? [typed].flat().map(parse) : parse(typed);
   }
   return settings;
 }

@@ -13,3 +13,45 @@ export const isTemplate = (text) => text.search(PLACEHOLDER) !== -1;
  * @param {Values} values
  */
 export const fill = (text, values) => text.replace(PLACEHOLDER, (_, name) => values(name));
+
+/** @param {string} value */
+const insideJsonString = (value) => JSON.stringify(value).slice(1, -1);
+
+/**
+ * Whether a template is JSON, perhaps behind a prefix such as Socket.IO's.
+ * @param {string} text
+ */
+export function holdsJson(text) {
+  if (!isTemplate(text)) return false;
+  try {
+    JSON.parse(
+      fill(text, () => '0')
+        .replace(/^[^[{"]*/, '')
+        .replace(/\p{Cc}$/u, ''),
+    );
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Fills a JSON template. Values inside its strings are escaped, and those outside are JSON themselves.
+ * @param {string} text
+ * @param {Values} values
+ */
+export const fillJson = (text, values) =>
+  text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[^"]+/g, (piece) =>
+    fill(piece, piece[0] === '"' ? (name) => insideJsonString(values(name)) : values),
+  );
+
+/**
+ * Fills a regular expression, so that each value matches only itself: as it is, or as JSON would quote it.
+ * @param {string} pattern
+ * @param {Values} values
+ */
+export const fillPattern = (pattern, values) =>
+  fill(pattern, (name) => {
+    const spellings = new Set([values(name), insideJsonString(values(name))]);
+    return `(?:${[...spellings].map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')})`;
+  });

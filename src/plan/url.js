@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.js';
+import { looksLikeToken } from '../base/redact.js';
 import { fill } from './template.js';
 
 /** @import { Values } from './template.js' */
@@ -9,15 +10,49 @@ import { fill } from './template.js';
  */
 export const fillUrl = (template, values) => new URL(fill(template, (name) => encodeURIComponent(values(name))));
 
-/** The URL without its credentials and query values. @param {string} url */
-export function publicUrl(url) {
-  const [address, ...query] = url.split('?');
-  const names = query
+/**
+ * A URL, or what was meant for one, with `hide` applied to each part that may be secret.
+ * @param {string} url
+ * @param {(secret: string) => string} hide
+ */
+function takeApart(url, hide) {
+  // A slash in a password makes a URL invalid, and its credentials then reach to the last @.
+  const isValid = URL.canParse(fill(url, () => '1')) && url.includes('//');
+  const [, scheme = '', credentials = '', rest] =
+    (isValid ? /^([^/]*\/\/)(?:([^/?]*)@)?(.*)$/s : /^([a-z]+:\/\/)?(?:(.*)@)?(.*)$/is).exec(url) ?? [];
+  const [address, ...query] = rest.split('?');
+  const segments = address
+    .split('/')
+    .map((segment, i) =>
+      (i > 0 || !scheme) && (looksLikeToken(fill(segment, () => '')) || /.@/.test(segment)) ? hide(segment) : segment,
+    );
+  const pairs = query
     .join('?')
     .split('&')
-    .map((pair) => (pair.includes('=') ? `${pair.split('=')[0]}=*` : '*'));
-  const bare = address.replace(/^([^/]*\/\/)?[^/]*@/, '$1');
-  return query.length > 0 ? `${bare}?${names.join('&')}` : bare;
+    .map((pair) => {
+      const [, name, value] = /^([^=]*)=([^=].*)$/s.exec(pair) ?? [];
+      return name && !looksLikeToken(name) ? `${name}=${hide(value)}` : hide(pair);
+    });
+  return { credentials, shown: `${scheme}${segments.join('/')}${query.length > 0 ? `?${pairs.join('&')}` : ''}` };
+}
+
+/**
+ * The URL without its credentials, its query values and the path segments that look like tokens.
+ * @param {string} url
+ */
+export const publicUrl = (url) => takeApart(url, () => '*').shown;
+
+/**
+ * What `publicUrl` leaves out.
+ * @param {string} url
+ */
+export function secretsInUrl(url) {
+  let others = '';
+  const { credentials } = takeApart(url, (secret) => {
+    others += ` ${secret}`;
+    return '';
+  });
+  return { credentials, others };
 }
 
 /**

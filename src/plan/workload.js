@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { isPaced } from './schedule.js';
 
-/** @import { LoadPlan, Payload } from './load-plan.js' */
+/** @import { LoadPlan } from './load-plan.js' */
+/** @import { Payload } from './payload.js' */
 
 /** @param {Payload} payload */
 const sizeOf = (payload) =>

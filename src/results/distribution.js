@@ -8,7 +8,7 @@ const hdr = () => requirePackage('hdr-histogram-js');
 
 /** An HDR histogram of whole numbers, with the exact minimum, maximum and sum that it does not keep itself. */
 export class Distribution {
-  histogram = hdr().build({ bitBucketSize: 64, autoResize: true, numberOfSignificantValueDigits: 3 });
+  #histogram = hdr().build({ bitBucketSize: 64, autoResize: true, numberOfSignificantValueDigits: 3 });
   count = 0;
   min = Number.POSITIVE_INFINITY;
   max = 0;
@@ -16,7 +16,7 @@ export class Distribution {
 
   /** @param {number} value @param {number} count */
   record(value, count) {
-    this.histogram.recordValueWithCount(value, count);
+    this.#histogram.recordValueWithCount(value, count);
     this.count += count;
     this.sum += value * count;
     if (value < this.min) this.min = value;
@@ -32,7 +32,7 @@ export class Distribution {
   add(packed) {
     if (!packed) return this;
     // Narrower buckets would wrap large counts.
-    this.histogram.add(hdr().decodeFromCompressedBase64(packed.hdr, 64));
+    this.#histogram.add(hdr().decodeFromCompressedBase64(packed.hdr, 64));
     this.count += packed.count;
     this.sum += packed.meanMs * 1000 * packed.count;
     this.min = Math.min(this.min, Math.round(packed.minMs * 1000));
@@ -42,7 +42,7 @@ export class Distribution {
 
   /** @param {number} percent */
   percentile(percent) {
-    return clamp(this.histogram.getValueAtPercentile(percent), this.min, this.max);
+    return clamp(this.#histogram.getValueAtPercentile(percent), this.min, this.max);
   }
 
   /** @param {number} percent */
@@ -58,8 +58,17 @@ export class Distribution {
       minMs: this.min / 1000,
       meanMs: this.sum / this.count / 1000,
       maxMs: this.max / 1000,
-      hdr: hdr().encodeIntoCompressedBase64(this.histogram),
+      hdr: hdr().encodeIntoCompressedBase64(this.#histogram),
     };
+  }
+
+  /** Packs it, and starts afresh. */
+  take() {
+    const packed = this.pack();
+    if (packed) this.#histogram.reset();
+    this.count = this.max = this.sum = 0;
+    this.min = Number.POSITIVE_INFINITY;
+    return packed;
   }
 
   /** @returns {Latency | null} */
@@ -69,7 +78,7 @@ export class Distribution {
     const { hdr: encoded, ...figures } = packed;
     return {
       ...figures,
-      stddevMs: thousandths(this.histogram.stdDeviation / 1000),
+      stddevMs: thousandths(this.#histogram.stdDeviation / 1000),
       p50Ms: this.percentileMs(50),
       p90Ms: this.percentileMs(90),
       p95Ms: this.percentileMs(95),
@@ -83,7 +92,7 @@ export class Distribution {
   spread() {
     if (this.count === 0) return null;
     const { count, min, max } = this;
-    const encoded = hdr().encodeIntoCompressedBase64(this.histogram);
+    const encoded = hdr().encodeIntoCompressedBase64(this.#histogram);
     return {
       count,
       min,

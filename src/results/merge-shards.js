@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/errors.js';
-import { groupBy, maxOf } from '../base/numbers.js';
+import { groupBy, maxOf, sumOf } from '../base/numbers.js';
 import { formatTime } from '../base/quantity.js';
 import { Recorder } from './recorder.js';
+import { LATENCIES } from './recording.js';
 import { makeTrial } from './trial.js';
 
 /** @import { Finding, Result, Trial } from './schema.js' */
@@ -64,19 +65,62 @@ function checkOverlap(trials) {
   }
   const lateMs = lastFromMs - firstFromMs;
   if (lateMs < Math.max(LEAST_LATE_MS, LATE_WINDOW_SHARE * maxOf(trials, ({ window }) => window.elapsedMs))) return [];
-  const message = `Shard ${late} began its window ${formatTime(lateMs)} after the first, so the full load lasted less than planned and rates are overstated.`;
+  const message = `Shard ${late} began its window ${formatTime(lateMs)} after the first, so the full load lasted less than planned, and rates are spread over the time of all shards.`;
   return [{ code: 'shard-late', message }];
+}
+
+/**
+ * A shard's trial as a part of the whole, on the clock of the shard that began first.
+ * @param {Trial} trial
+ * @param {number} shiftMs
+ * @returns {import('./recording.js').PackedRecording}
+ */
+function partOf(trial, shiftMs) {
+  const spans = Object.entries(trial.spans).map(([name, span]) => [
+    name,
+    { ...span, fromMs: span.fromMs + shiftMs, toMs: span.toMs + shiftMs },
+  ]);
+  return {
+    ...trial,
+    elapsedMs: trial.elapsedMs + shiftMs,
+    onlineMs: trial.onlineMs + shiftMs,
+    window: { ...trial.window, startMs: trial.window.startMs + shiftMs },
+    spans: Object.fromEntries(spans),
+    timings: Object.fromEntries(LATENCIES.map((name) => [name, trial[name]])),
+    series: trial.series.map((entry) => ({ ...entry, second: entry.second + Math.round(shiftMs / 1000) })),
+    open: null,
+  };
+}
+
+/**
+ * The most connections that the shards are known to have had open at one moment.
+ * @param {Trial[]} trials
+ * @param {number[]} shiftsMs
+ */
+function commonPeak(trials, shiftsMs) {
+  const leastOpen = trials.map(({ series }) => new Map(series.map((entry) => [entry.second, entry.leastOpen])));
+  /** @param {number} atMs */
+  const openAt = (atMs) =>
+    sumOf(trials.entries(), ([i, { peakSpan, connections }]) =>
+      atMs >= peakSpan.fromMs + shiftsMs[i] && atMs <= peakSpan.toMs + shiftsMs[i]
+        ? connections.peak
+        : (leastOpen[i].get(Math.floor((atMs - shiftsMs[i]) / 1000)) ?? 0),
+    );
+  const [best] = trials
+    .map(({ peakSpan }, i) => peakSpan.fromMs + shiftsMs[i])
+    .map((atMs) => ({ peak: openAt(atMs), peakSpan: { fromMs: atMs, toMs: atMs } }))
+    .sort((a, b) => b.peak - a.peak);
+  return best;
 }
 
 /** @param {Trial[]} trials By shard index. */
 function mergeTrials(trials) {
   const originMs = Math.min(...trials.map(({ startedAt }) => Date.parse(startedAt)));
-  const recorder = new Recorder();
-  for (const trial of trials) {
-    const shiftMs = Date.parse(trial.startedAt) - originMs;
-    const series = trial.series.map((entry) => ({ ...entry, second: entry.second + Math.round(shiftMs / 1000) }));
-    recorder.add({ ...trial, series, elapsedMs: trial.elapsedMs + shiftMs, onlineMs: trial.onlineMs + shiftMs });
-  }
+  const shiftsMs = trials.map(({ startedAt }) => Date.parse(startedAt) - originMs);
+  const recording = trials
+    .reduce((recorder, trial, i) => recorder.add(partOf(trial, shiftsMs[i])), new Recorder())
+    .finish();
+  const { peak, peakSpan } = commonPeak(trials, shiftsMs);
   const findings = trials.flatMap((trial, index) =>
     trial.findings.map(({ code, message }) => ({ code, message: `Shard ${index}: ${message}` })),
   );
@@ -86,7 +130,9 @@ function mergeTrials(trials) {
     point,
     repeat,
     startedAt: new Date(originMs).toISOString(),
-    ...recorder.finish(),
+    ...recording,
+    connections: { ...recording.connections, peak },
+    peakSpan,
     proxy: trials.find(({ proxy }) => proxy)?.proxy ?? null,
     findings: [...checkOverlap(trials), ...findings],
   });

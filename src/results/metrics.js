@@ -13,6 +13,8 @@ import { didYouMean } from '../base/nearest.js';
  * @property {(trial: Trial) => number} [step] The smallest change that the measurement can show.
  */
 
+/** A process that is busy for more than this share of the time is a bottleneck. */
+export const SATURATED_SHARE = 0.9;
 /** A capacity search ends once the rate that held is this close to the one that did not. */
 export const CAPACITY_PRECISION = 1.05;
 
@@ -22,6 +24,21 @@ const ratio = (part, whole) => (part === undefined || !whole ? null : part / who
 /** @param {number | undefined} count @param {number} elapsedMs */
 const perSecond = (count, elapsedMs) => (count ? ratio(count * 1000, elapsedMs) : null);
 
+/**
+ * A count over its own span, or its part within the --duration over that. Both are true, and the greater is nearer
+ * the mark: a slow server's replies miss the window, and a single late one stretches the span.
+ * @param {Trial} trial
+ * @param {keyof Trial['spans']} name
+ */
+function rateOf({ spans, window }, name) {
+  const span = spans[name];
+  if (!span) return null;
+  return (
+    Math.max(perSecond(span.count, span.toMs - span.fromMs) ?? 0, perSecond(span.inWindow, window.elapsedMs) ?? 0) ||
+    null
+  );
+}
+
 /** Round trips in the window, or messages sent in it where none expects a reply. @param {Trial} trial */
 const measuredMessages = ({ rtt, messages }) =>
   rtt?.count ?? (messages.lost + messages.answered === 0 ? messages.sent - messages.warmup : 0);
@@ -30,7 +47,8 @@ const measuredMessages = ({ rtt, messages }) =>
 const measuredBytes = ({ bytes, messages }) => bytes.received * (1 - (ratio(messages.warmup, messages.sent) ?? 0));
 
 /** Connections opened while CPU was measured: none, where a window follows the opening. @param {Trial} trial */
-const measuredConnections = (trial) => (trial.window.startMs > 0 ? 0 : trial.connections.opened);
+const measuredConnections = (trial) =>
+  trial.window.startMs > 0 ? 0 : trial.connections.opened - trial.connections.warmup;
 
 /** @param {Trial} trial */
 export function failureShare({ connections, messages }) {
@@ -116,20 +134,14 @@ export const METRICS = [
   metric('connections.dropped', 'Dropped', 'count', 'lower', (trial) => trial.connections.dropped),
   metric('connections.abandoned', 'Abandoned', 'count', 'lower', (trial) => trial.connections.abandoned),
   metric('connections.untried', 'Never tried', 'count', 'lower', (trial) => trial.connections.untried),
-  metric('connections.rate', 'Connection rate', 'rate', 'higher', (trial) =>
-    perSecond(trial.connections.opened, trial.onlineMs),
-  ),
+  metric('connections.rate', 'Connection rate', 'rate', 'higher', (trial) => rateOf(trial, 'connections')),
   metric('messages.sent', 'Sent', 'count', null, (trial) => trial.messages.sent),
   metric('messages.answered', 'Answered', 'count', null, (trial) => trial.messages.answered),
   metric('messages.unsolicited', 'Unsolicited', 'count', null, (trial) => trial.messages.unsolicited),
   metric('messages.lost', 'Lost', 'count', 'lower', (trial) => trial.messages.lost),
-  metric('messages.rate', 'Message rate', 'rate', 'higher', (trial) =>
-    perSecond(measuredMessages(trial), trial.window.elapsedMs),
-  ),
-  metric('requests.rate', 'Requests', 'rate', 'higher', (trial) => perSecond(trial.rtt?.count, trial.window.elapsedMs)),
-  metric('bandwidth', 'Throughput', 'bandwidth', 'higher', (trial) =>
-    perSecond(measuredBytes(trial) * 8, trial.window.elapsedMs),
-  ),
+  metric('messages.rate', 'Message rate', 'rate', 'higher', (trial) => rateOf(trial, 'messages')),
+  metric('requests.rate', 'Requests', 'rate', 'higher', (trial) => trial.rtt && rateOf(trial, 'messages')),
+  metric('bandwidth', 'Throughput', 'bandwidth', 'higher', (trial) => 8 * (rateOf(trial, 'bytes') ?? 0) || null),
   metric('errors.rate', 'Error rate', 'percent', 'lower', (trial) => ratio(failureShare(trial) ?? undefined, 0.01)),
   {
     ...metric('capacity', 'Capacity', 'rate', 'higher', (trial) => trial.capacity?.rate),

@@ -16,7 +16,7 @@ const RESULT_IN_LOG = /\{"format":\d.*\}/g;
  * @param {any} data
  * @returns {Result}
  */
-function checkResult(data) {
+export function checkResult(data) {
   if (data?.format > FORMAT) throw new Error(`it has format ${data.format}, from a newer wsbattle; upgrade to read it`);
   const parsed = v.safeParse(resultSchema, migrate(data), { abortEarly: true });
   if (!parsed.success) {

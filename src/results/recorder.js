@@ -1,35 +1,72 @@
-import { addCounts, maxOf, thousandths } from '../base/numbers.js';
+import { addCounts, maxOf, sumOf, thousandths } from '../base/numbers.js';
 import { Distribution } from './distribution.js';
-import { LATENCIES, Tally } from './tally.js';
+import { OpenTimeline } from './open-timeline.js';
+import { noCounts } from './recording.js';
+import { Timings } from './timings.js';
 
-/** @import { Recording, Second } from './schema.js' */
-/** @import { PackedRecording, PackedSecond } from './tally.js' */
+/** @import { Recording, Second, Span } from './schema.js' */
+/** @import { PackedRecording, PackedSecond } from './recording.js' */
 
-const SECONDS_KEPT_OPEN = 3;
+/** Once a worker has reported a second, the others are taken to have reported those this far before it. */
+const SECONDS_KEPT_OPEN = 2;
+const RATES = /** @type {const} */ (['connections', 'messages', 'bytes']);
 
 /**
  * @param {PackedSecond[]} parts
+ * @param {{ open: number, leastOpen: number }} together What the parts had open at the same instants.
  * @returns {Second}
  */
-function mergeSecond(parts) {
-  const counts = { open: 0, leastOpen: 0, opened: 0, sent: 0, answered: 0, errors: 0, generatorCpuMs: 0 };
+function mergeSecond(parts, together) {
+  const counts = { leastOpen: together.leastOpen, opened: 0, sent: 0, answered: 0, errors: 0, generatorCpuMs: 0 };
   const rtt = new Distribution();
-  for (const { second: _, rtt: packed, ...more } of parts) {
+  for (const { second: _second, open: _open, rtt: packed, ...more } of parts) {
     addCounts(counts, more);
     rtt.add(packed);
   }
   const packed = rtt.pack();
+  const mostOfOnePart = maxOf(parts, ({ open }) => open);
   return {
     second: parts[0].second,
+    open: Math.max(together.open, mostOfOnePart, counts.leastOpen),
     ...counts,
     generatorCpuMs: thousandths(counts.generatorCpuMs),
     rtt: packed && { ...packed, p50Ms: rtt.percentileMs(50), p99Ms: rtt.percentileMs(99) },
   };
 }
 
+/**
+ * The counts of all parts, over the time from the first one's start to the last one's end.
+ * @param {Span[]} spans
+ * @returns {Span}
+ */
+const joinSpans = (spans) => ({
+  count: sumOf(spans, ({ count }) => count),
+  inWindow: sumOf(spans, ({ inWindow }) => inWindow),
+  fromMs: Math.min(...spans.map(({ fromMs }) => fromMs)),
+  toMs: maxOf(spans, ({ toMs }) => toMs),
+});
+
+/**
+ * @param {Recording['window'][]} windows
+ * @returns {Recording['window']}
+ */
+function joinWindows(windows) {
+  if (windows.length === 0) return { startMs: 0, elapsedMs: 0, drainMs: 0 };
+  const startMs = Math.min(...windows.map((window) => window.startMs));
+  const endMs = maxOf(windows, (window) => window.startMs + window.elapsedMs);
+  const lastMs = maxOf(windows, (window) => window.startMs + window.elapsedMs + window.drainMs);
+  return { startMs, elapsedMs: thousandths(endMs - startMs), drainMs: thousandths(lastMs - endMs) };
+}
+
 /** Adds up recordings, of workers' seconds or of whole shards, in any order and grouping. */
 export class Recorder {
-  total = new Tally();
+  #total = noCounts();
+  #timings = new Timings();
+  #open = new OpenTimeline();
+  /** @type {Recording['window'][]} */
+  #windows = [];
+  /** @type {Recording['spans'][]} */
+  #spans = [];
   /** @type {Map<number, Second>} */
   #merged = new Map();
   /** @type {Map<number, PackedSecond[]>} */
@@ -37,62 +74,74 @@ export class Recorder {
 
   /** @param {PackedRecording} recording */
   add(recording) {
-    const { total } = this;
+    const total = this.#total;
+    const peak = Math.max(total.connections.peak, recording.connections.peak);
+    for (const name of /** @type {const} */ (['connections', 'messages', 'bytes', 'errors']))
+      addCounts(total[name], recording[name]);
+    total.connections.peak = peak;
     total.elapsedMs = Math.max(total.elapsedMs, recording.elapsedMs);
     total.onlineMs = Math.max(total.onlineMs, recording.onlineMs);
-    total.window.startMs = Math.max(total.window.startMs, recording.window.startMs);
-    total.window.elapsedMs = Math.max(total.window.elapsedMs, recording.window.elapsedMs);
-    total.window.drainMs = Math.max(total.window.drainMs, recording.window.drainMs);
-    const peak = Math.max(total.connections.peak, recording.connections.peak);
-    addCounts(total.connections, recording.connections);
-    total.connections.peak = peak;
-    addCounts(total.messages, recording.messages);
-    addCounts(total.bytes, recording.bytes);
-    addCounts(total.errors, recording.errors);
     total.errorDetails = { ...recording.errorDetails, ...total.errorDetails };
+    total.strayExample = recording.strayExample ?? total.strayExample;
     total.negotiated = { ...recording.negotiated, ...total.negotiated };
     total.workers.push(...recording.workers);
-    for (const name of LATENCIES) total[name].add(recording[name]);
-    for (const part of recording.series) {
-      const parts = this.#unmerged.get(part.second);
-      if (parts) parts.push(part);
-      else this.#unmerged.set(part.second, [part]);
+    this.#timings.add(recording.timings);
+    if (recording.open) this.#open.add(recording.open);
+    if (recording.window) {
+      this.#windows.push(recording.window);
+      this.#spans.push(recording.spans);
     }
+    for (const part of recording.series)
+      this.#unmerged.set(part.second, [...(this.#unmerged.get(part.second) ?? []), part]);
     return this;
+  }
+
+  /** The counts so far. */
+  peek() {
+    const { connections, messages } = this.#total;
+    return { opened: connections.opened, failed: connections.failed, sent: messages.sent, answered: messages.answered };
   }
 
   /**
    * Merges the seconds that are over, so that a long run keeps one entry for each, however many workers it has.
-   * @param {number} currentSecond
+   * @param {boolean} [isOver] No more is to come.
+   * @returns {Second[]} Those that are merged for the first time.
    */
-  compact(currentSecond) {
-    for (const [second, parts] of this.#unmerged) {
-      if (second > currentSecond - SECONDS_KEPT_OPEN) continue;
-      const earlier = this.#merged.get(second);
-      this.#merged.set(second, mergeSecond(earlier ? [earlier, ...parts] : parts));
-      this.#unmerged.delete(second);
-    }
+  closeSeconds(isOver = false) {
+    const seconds = [...this.#unmerged.keys()].sort((a, b) => a - b);
+    const lastOver = seconds[seconds.length - 1] - (isOver ? 0 : SECONDS_KEPT_OPEN);
+    return seconds
+      .filter((second) => second <= lastOver)
+      .flatMap((second) => {
+        const earlier = this.#merged.get(second);
+        const parts = [...(earlier ? [earlier] : []), ...(this.#unmerged.get(second) ?? [])];
+        const merged = mergeSecond(parts, this.#open.closeSecond(second));
+        this.#merged.set(second, merged);
+        this.#unmerged.delete(second);
+        return earlier ? [] : [merged];
+      });
   }
 
   /** @returns {Recording} */
   finish() {
-    this.compact(Number.POSITIVE_INFINITY);
-    const { total } = this;
-    const series = [...this.#merged.values()].sort((a, b) => a.second - b.second);
+    this.closeSeconds(true);
+    const total = this.#total;
+    const { peak, peakSpan } = this.#open.finish(total.connections.peak, total.onlineMs);
+    const { handshake = null, rtt = null, plannedToReply = null, plannedToSent = null } = this.#timings.latencies();
+    const spans = RATES.map((name) => /** @type {const} */ ([name, this.#spans.flatMap((own) => own[name] ?? [])]))
+      .filter(([, parts]) => parts.length > 0)
+      .map(([name, parts]) => [name, joinSpans(parts)]);
     return {
       ...total,
-      connections: {
-        ...total.connections,
-        peak: Math.max(
-          total.connections.peak,
-          maxOf(series, ({ open }) => open),
-        ),
-      },
-      handshake: total.handshake.latency(),
-      rtt: total.rtt.latency(),
-      plannedToReply: total.plannedToReply.latency(),
-      plannedToSent: total.plannedToSent.latency(),
-      series,
+      window: joinWindows(this.#windows),
+      spans: Object.fromEntries(spans),
+      peakSpan,
+      connections: { ...total.connections, peak },
+      handshake,
+      rtt,
+      plannedToReply,
+      plannedToSent,
+      series: [...this.#merged.values()].sort((a, b) => a.second - b.second),
     };
   }
 }

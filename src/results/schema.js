@@ -82,7 +82,7 @@ const recording = v.object({
     ...amounts('sent', 'answered', 'lost', 'unsolicited'),
     warmup: about('Of those sent, the ones that no histogram or rate includes.', amount),
     unplaced: about('Of the lost, those that could not be told from others in flight.', amount),
-    stray: about('Of the unsolicited, those that came after timed messages had begun.', amount),
+    stray: about('Of the unsolicited, those that might have been taken for a reply by their order.', amount),
     guessed: about('Of the answered, those that only their order paired with a reply.', amount),
     lookalikes: about('Of the unsolicited, those that would have passed for a reply had one been due.', amount),
     unacknowledged: about('First messages whose wait for an acknowledgement ran out.', amount),

@@ -3,12 +3,12 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import { nowMs } from '../base/clock.js';
-import { MeasureError, messageOf } from '../base/errors.js';
+import { MeasureError, messageOf, StartError } from '../base/errors.js';
 import { hostAndPort } from '../host/addresses.js';
 import { explainEnd } from './service.js';
 
 const READY_WITHIN_MS = 15_000;
-const RETRY_MS = 20;
+const RETRY_MS = 10;
 
 /**
  * @param {string} address
@@ -37,10 +37,10 @@ export async function waitUntilListening(child, name, { address, port }) {
     socket.on('error', () => {}).destroy();
     if (isListening) return;
     if (nowMs() > giveUpAtMs)
-      throw new MeasureError(
-        child.obituary(name, `did not listen on ${hostAndPort(address, port)} within ${READY_WITHIN_MS / 1000} s`),
+      throw new StartError(
+        child.explain(name, `did not listen on ${hostAndPort(address, port)} within ${READY_WITHIN_MS / 1000} s`),
       );
   }
   await child.ended;
-  throw new MeasureError(explainEnd(child, name));
+  throw new StartError(explainEnd(child, name));
 }

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import Mustache from 'mustache';
@@ -7,16 +8,7 @@ import { CONFIGS_FOLDER } from '../base/package.js';
 import { Child } from '../host/child.js';
 import { findProgram, installHint, versionPrintedBy } from '../host/programs.js';
 
-/**
- * @typedef {object} Program One program of a proxy, as plain data. Its texts are Mustache templates.
- * @property {string[]} command
- * @property {{ file: string, text: string } | null} config
- * @property {Record<string, string | number | boolean>} env
- * @property {string[]} versionArgs
- * @property {Parameters<typeof installHint>[0]} install
- * @property {'processes' | 'threads'} scale
- * @property {string} home The folder that defines it: a built-in's name, or a path.
- */
+/** @import { Program } from '../plan/proxy-spec.js' */
 
 /** @param {string} template @param {object} view */
 const render = (template, view) => Mustache.render(template, view, {}, { escape: String });
@@ -49,7 +41,7 @@ function checkNames(tokens, template, known) {
  * Checks a program's templates, and looks for it on this machine.
  * @param {Program} program
  * @param {string[]} knownNames
- * @returns {Promise<{ missing: string } | { version: string }>}
+ * @returns {Promise<{ missing: string } | { name: string, version: string }>}
  */
 export async function inspectProgram(program, knownNames) {
   /** @param {string} where @param {string} template */
@@ -60,7 +52,7 @@ export async function inspectProgram(program, knownNames) {
   const path = findProgram(render(program.command[0], homeOf(program)));
   if (!path) return { missing: `${program.command[0]} was not found; ${installHint(program.install)}` };
   const args = program.versionArgs.map((word) => render(word, homeOf(program)));
-  return { version: args.length > 0 ? await versionPrintedBy([path, ...args]) : 'unknown' };
+  return { name: nameOf(program), version: args.length > 0 ? await versionPrintedBy([path, ...args]) : 'unknown' };
 }
 
 /**
@@ -69,7 +61,8 @@ export async function inspectProgram(program, knownNames) {
  * @param {{ folder: string, view: object, files: Record<string, string | Buffer>, cpus?: number[] }} setting
  */
 export function launchProgram(program, { folder, view, files, cpus }) {
-  const fullView = { ...view, ...homeOf(program), folder, config: program.config?.file };
+  const file = program.config?.file;
+  const fullView = { ...view, ...homeOf(program), folder, config: file, json: file?.endsWith('.json') };
   const config = program.config && { file: program.config.file, text: render(program.config.text, fullView) };
   mkdirSync(folder);
   for (const [name, content] of Object.entries({ ...files, ...(config && { [config.file]: config.text }) })) {
@@ -81,11 +74,8 @@ export function launchProgram(program, { folder, view, files, cpus }) {
   );
   // An argument that a section has left empty is meant to be absent.
   const child = new Child([findProgram(name) ?? name, ...args.filter(Boolean)], { cwd: folder, env, cpus });
-  return {
-    child,
-    config: config && {
-      ...config,
-      text: config.text.replaceAll(folder, '{{folder}}').replaceAll(fullView.home, '{{home}}'),
-    },
-  };
+  if (!config || !program.config) return { child, config: null };
+  const { text: template, isBuiltIn } = program.config;
+  const text = config.text.replaceAll(folder, '{{folder}}').replaceAll(fullView.home, '{{home}}');
+  return { child, config: { file: config.file, sha256: hash('sha256', template), text, isBuiltIn } };
 }

@@ -1,40 +1,58 @@
-import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { sumOf } from '../base/numbers.js';
 import { KEY_EXCHANGE_GROUPS } from '../base/tls.js';
 import { Child, callsTo } from '../host/child.js';
+import { usableCpuCount } from '../host/placement.js';
 import { pinnedTls } from './certificate.js';
 import { freePorts } from './ports.js';
 import { Service } from './service.js';
 import { processesNeeded } from './view.js';
+
+/**
+ * @typedef {object} EchoSetup One backend for several targets. Each has ports of its own, and so its own counts.
+ * @property {{ address: string, tls: import('./certificate.js').Tls | null }[]} targets
+ * @property {number} portCount For each target.
+ * @property {number | null} fixedPort
+ * @property {number} peakConnections Of all targets.
+ * @property {{ messages: number, connections: number, payloadBytes: number } | null} rehearsal
+ * @property {number[]} [cpus]
+ */
 
 const BACKEND_PATH = fileURLToPath(new URL('../echo/backend.js', import.meta.url));
 const NAME = 'The echo backend';
 const PATIENCE_MS = 10_000;
 
 /**
- * @param {import('./view.js').Duty} duty
- * @param {{ portCount: number, fixedPort: number | null }} wiring
+ * @param {EchoSetup} setup
  * @param {import('../base/teardown.js').Teardown} teardown
- * @returns {Promise<import('./start-programs.js').Started & { service: Service }>}
  */
-export async function startEcho({ address, peakConnections, tls, cpus }, { portCount, fixedPort }, teardown) {
-  const processes = Math.max(cpus?.length ?? availableParallelism(), processesNeeded(peakConnections, 1));
-  const ports = await freePorts(address, portCount, fixedPort);
+export async function startEcho({ targets, portCount, fixedPort, peakConnections, rehearsal, cpus }, teardown) {
+  const processes = Math.max(cpus?.length ?? usableCpuCount(), processesNeeded(peakConnections, 1));
   const child = new Child([process.execPath, BACKEND_PATH], { cpus, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
   teardown.add(() => child.kill());
   const backend = callsTo(child, { name: NAME, patienceMs: PATIENCE_MS });
-  const tlsOptions = tls && { cert: tls.cert, key: tls.key, ecdhCurve: KEY_EXCHANGE_GROUPS, ...pinnedTls(tls) };
-  await backend.listen(
-    ports.map((port) => ({ host: address, port, tls: tlsOptions })),
-    processes,
-  );
+  const listeners = [];
+  for (const { address, tls } of targets) {
+    const options = tls && { cert: tls.cert, key: tls.key, ecdhCurve: KEY_EXCHANGE_GROUPS, ...pinnedTls(tls) };
+    for (const port of await freePorts(address, portCount, fixedPort))
+      listeners.push({ host: address, port, tls: options });
+  }
+  await backend.listen(listeners, processes);
+  if (rehearsal) await backend.rehearse(rehearsal);
+  /**
+   * @template T
+   * @param {T[]} byListener
+   */
+  const byTarget = (byListener) => targets.map((_, i) => byListener.slice(i * portCount, (i + 1) * portCount));
   const service = new Service('backend', [{ name: NAME, child }], async () => {
-    /** @type {import('../echo/session.js').Served[]} */
-    const served = await backend.served();
-    const connections = sumOf(served, (counts) => counts.connections);
-    const messages = sumOf(served, (counts) => counts.messages);
-    return { served: { connections, messages }, requestLog: null };
+    /** @type {{ connections: number, messages: number }[]} */
+    const counts = await backend.served();
+    const served = byTarget(counts).map((own) => ({
+      connections: sumOf(own, ({ connections }) => connections),
+      messages: sumOf(own, ({ messages }) => messages),
+      byBackend: own.map(({ connections }) => connections),
+    }));
+    return { served, requestLog: null };
   });
-  return { service, endpoints: ports.map((port) => ({ address, port })), configs: [], processes };
+  return { service, endpoints: byTarget(listeners.map(({ host, port }) => ({ address: host, port }))) };
 }

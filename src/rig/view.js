@@ -6,7 +6,7 @@ import { listenBacklog, openFileLimit, REMEDIES, socketsPerProcess } from '../ho
 /** @typedef {{ address: string, port: number }} Endpoint */
 
 /**
- * @typedef {object} Duty What a proxy or backend is started for.
+ * @typedef {object} Setup What a proxy or backend is started for.
  * @property {string} address The one address to listen on.
  * @property {number} peakConnections
  * @property {number} workers
@@ -36,7 +36,7 @@ export function processesNeeded(peakConnections, filesEach) {
 
 /**
  * The values that templates can use.
- * @param {Duty} duty
+ * @param {Setup} setup
  * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean }} place
  */
 export function templateView(
@@ -75,15 +75,15 @@ export function templateView(
   };
 }
 
-/** @param {Duty['vars']} vars */
+/** @param {Setup['vars']} vars */
 export function templateNames(vars) {
-  const duty = { address: '', peakConnections: 1, workers: 1, tls: null, responseBytes: null, vars };
-  const view = templateView(duty, {
+  const setup = { address: '', peakConnections: 1, workers: 1, tls: null, responseBytes: null, vars };
+  const view = templateView(setup, {
     ports: [0],
     backends: [{ address: '', port: 0 }],
     workers: 1,
     processes: 1,
     isBackend: false,
   });
-  return [...Object.keys(view), 'folder', 'config', 'home', ...Object.keys(vars).map((name) => `vars.${name}`)];
+  return [...Object.keys(view), 'folder', 'config', 'json', 'home', ...Object.keys(vars).map((name) => `vars.${name}`)];
 }

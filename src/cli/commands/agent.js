@@ -1,6 +1,6 @@
-import { serveStation } from '../../battle/ssh.js';
+import { serveAgent } from '../../experiment/ssh.js';
 
 export default function agent() {
-  serveStation();
+  serveAgent();
   return new Promise(() => {});
 }

@@ -1,8 +1,9 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { messageOf } from '../../base/errors.js';
 import { formatCount } from '../../base/quantity.js';
-import { inspectProxy } from '../../battle/roll-call.js';
-import { Station } from '../../battle/station.js';
+import { Agent } from '../../experiment/agent.js';
+import { greetHost } from '../../experiment/host.js';
+import { inspectProxy } from '../../experiment/inventory.js';
 import { spareSourceAddresses } from '../../host/addresses.js';
 import {
   ephemeralPorts,
@@ -15,7 +16,7 @@ import {
 import { readMemory } from '../../host/memory.js';
 import { assignableCpus } from '../../host/placement.js';
 import { MOST_ADDED_WORKERS } from '../../load/worker-job.js';
-import { wrkVersion } from '../../load/wrk.js';
+import { wrkVersion } from '../../load/wrk/wrk.js';
 import { builtInProxies } from '../../plan/built-ins.js';
 import { planProxy } from '../../plan/proxy-spec.js';
 import { EXIT } from '../exit-codes.js';
@@ -27,12 +28,13 @@ import { printDocument } from '../outputs.js';
 const BYTES_PER_CONNECTION = 8000;
 
 /** @returns {Promise<Line[]>} */
-function programLines() {
+async function programLines() {
+  const host = await greetHost(new Agent(), null);
   const proxies = builtInProxies()
     .map((name) => planProxy(name, '.'))
     .filter(({ programs }) => programs.length > 0);
   const inspections = [
-    ...proxies.map((spec) => ({ label: spec.name, inspection: inspectProxy(new Station(), spec) })),
+    ...proxies.map((spec) => ({ label: spec.name, inspection: inspectProxy(host, spec) })),
     {
       label: 'wrk',
       inspection: wrkVersion().then(

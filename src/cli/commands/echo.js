@@ -5,12 +5,12 @@ import { counted, formatQuantity } from '../../base/quantity.js';
 import { EchoCluster } from '../../echo/cluster.js';
 import { hostAndPort } from '../../host/addresses.js';
 import { usableCpuCount } from '../../host/placement.js';
+import { numberOption } from '../../plan/choices.js';
 import { MAX_PEM_BYTES } from '../../plan/handshake-plan.js';
 import { LOAD_FLAGS, PORT_FLAG } from '../../plan/load-flags.js';
 import { makeTls } from '../../rig/certificate.js';
 import { EXIT } from '../exit-codes.js';
 import { watchInterrupts } from '../interrupts.js';
-import { numberOption } from '../measure.js';
 
 /** @param {{ tls?: boolean, cert?: string, key?: string }} options */
 async function tlsOptionsOf({ tls, cert, key }) {

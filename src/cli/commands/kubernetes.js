@@ -1,11 +1,12 @@
 import { checkThresholds } from '../../analysis/threshold-grammar.js';
 import { UsageError } from '../../base/errors.js';
 import { renderJob } from '../../kubernetes/job.js';
+import { numberOption } from '../../plan/choices.js';
 import { LOAD_FLAGS } from '../../plan/load-flags.js';
 import { planRun } from '../../plan/run-plan.js';
-import { settingsFromOptions } from '../../plan/settings.js';
+import { readFlags } from '../../plan/settings.js';
 import { EXIT } from '../exit-codes.js';
-import { numberOption } from '../measure.js';
+import { keysOf } from '../keys.js';
 
 /** Time to apply the Job, and for the nodes to pull the image. */
 const START_IN_MS = 120_000;
@@ -22,17 +23,14 @@ export default function kubernetes(urls, options) {
   const shards = numberOption('shards', { kind: 'count', min: 1, max: 10_000, help: '' }, options.shards) ?? 1;
   const cpus = numberOption('cpus', LOAD_FLAGS.workers, options.cpus) ?? 1;
   const memoryBytes = numberOption('memory', { kind: 'bytes', min: 1e8, help: '' }, options.memory);
-  const settings = settingsFromOptions(LOAD_FLAGS, options);
-  const plan = planRun(urls, settings, {
-    shard: `0/${shards}`,
-    startAt: options.startAt,
-    thresholds,
-    findsCapacity: false,
-  });
-  checkThresholds(thresholds, { ...plan, control: null });
+  const keys = Object.entries(keysOf(options)).filter(([key]) => key in LOAD_FLAGS || key === 'start-at');
+  const settings = readFlags(LOAD_FLAGS, Object.fromEntries(keys));
+  const plan = planRun({ ...Object.fromEntries(keys), url: urls, shard: `0/${shards}` });
+  const [{ load }] = plan.points;
+  checkThresholds(thresholds, { targets: plan.targets.map((target) => target.name), control: null });
   const startAt = new Date(plan.startAtEpochMs ?? Math.ceil((Date.now() + START_IN_MS) / 1000) * 1000).toISOString();
   process.stdout.write(
-    renderJob(settings, plan.load, {
+    renderJob(settings, load, {
       name,
       image,
       shards,

@@ -1,4 +1,4 @@
-import { outcomeOf } from '../../analysis/outcome.js';
+import { conclude } from '../../analysis/conclusion.js';
 import { checkThresholds } from '../../analysis/threshold-grammar.js';
 import { readResult } from '../../results/read-results.js';
 import { EXIT } from '../exit-codes.js';
@@ -12,9 +12,11 @@ import { checkOutputs, deliverResult } from '../outputs.js';
 export async function judgeAndDeliver(result, options) {
   checkThresholds(options.threshold ?? [], result.plan);
   checkOutputs(options.output);
-  result.plan.thresholds = [...new Set([...result.plan.thresholds, ...(options.threshold ?? [])])];
-  await deliverResult(result, options);
-  return EXIT[outcomeOf(result).status];
+  const thresholds = [...new Set([...result.plan.thresholds, ...(options.threshold ?? [])])];
+  const judged = { ...result, plan: { ...result.plan, thresholds } };
+  const conclusion = conclude(judged);
+  await deliverResult({ ...judged, ...conclusion }, options);
+  return conclusion.outcome.exitCode;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { visible } from '../../base/visible.js';
-import { LATENCIES } from '../../results/tally.js';
+import { LATENCIES } from '../../results/recording.js';
 import { metricsSetByRig } from '../wording.js';
 
 /** @import { PackedLatency, Result, Trial } from '../../results/schema.js' */

@@ -1,0 +1,126 @@
+import { groupBy } from '../../base/numbers.js';
+import { counted, formatCount, formatShare } from '../../base/quantity.js';
+import { describeTls } from '../../base/tls.js';
+import { SATURATED_SHARE } from '../../results/metrics.js';
+import { cpuShares } from '../../results/usage.js';
+import { LEAST_SATURATED_MS } from './generator.js';
+
+/** @import { FindingKind } from './kind.js' */
+
+/** Lower than for one process, since processes that wait for each other cannot fill every gap. */
+const SHARED_SATURATED_SHARE = 0.85;
+/** With fewer for each backend, chance alone would leave one well short. */
+const LEAST_BALANCED_CONNECTIONS = 20;
+
+/** @type {NonNullable<FindingKind['check']>} */
+function countMismatch({ served, connections, messages, errors, findings }, workload) {
+  if (!served || findings.some(({ code }) => code === 'generator-lost' || code === 'host-lost')) return null;
+  const isHttp = workload.workload === 'http';
+  // After failures the two ends do differ, but nothing can have been answered that the backend never saw.
+  const isCovered = served.messages >= messages.answered && (isHttp || served.connections >= connections.opened);
+  // wrk leaves out the requests that are in flight as it stops.
+  const isExact = isHttp
+    ? served.messages <= messages.sent + Number(workload.amount)
+    : served.connections === connections.opened &&
+      served.messages === messages.sent + connections.opened * Number(workload['first-messages'] ?? 0);
+  const wasCutShort =
+    Object.keys(errors).length > 0 || findings.some(({ code }) => /^(interrupted|proxy-|generator-failed)/.test(code));
+  return (
+    !(isCovered && (isExact || wasCutShort)) &&
+    `The generator counted ${counted(connections.opened, 'connection')} and ${counted(messages.sent, 'message')}, but the backend ` +
+      `${formatCount(served.connections)} and ${formatCount(served.messages)}.`
+  );
+}
+
+/** @type {NonNullable<FindingKind['checkWhole']>} */
+function unequalTls({ trials, plan }) {
+  const secured = trials.filter(({ negotiated }) => negotiated.tlsVersion && plan.command === 'battle');
+  const unequal = [...groupBy(secured, ({ point }) => point).values()]
+    .map((own) => [...groupBy(own, ({ negotiated }) => describeTls(negotiated))])
+    .find((kinds) => kinds.length > 1);
+  const evidence = unequal?.map(([settings, [{ target }]]) => `${target} used ${settings}`).join('; ');
+  return evidence && `The proxies did not negotiate alike, so their costs do not compare: ${evidence}.`;
+}
+
+/** @type {Record<string, FindingKind>} The proxies, the backend and the machines that they run on. */
+export const RIG_FINDINGS = {
+  'proxy-did-not-start': { severity: 'void', isTargetsFault: true },
+  'proxy-died': { severity: 'void', isTargetsFault: true },
+  'proxy-frozen': { severity: 'void', isTargetsFault: true },
+  'backend-did-not-start': { severity: 'void' },
+  'backend-died': { severity: 'void' },
+  'backend-frozen': { severity: 'void' },
+  'rig-failed': { severity: 'void' },
+  'host-lost': { severity: 'void' },
+  'count-mismatch': { severity: 'void', check: countMismatch, remedy: 'Something else answers, or uses the backend.' },
+  'backend-saturated': {
+    severity: 'warning',
+    setsPace: true,
+    check(trial) {
+      const { backend: share } = cpuShares(trial);
+      return (
+        (trial.backend?.elapsedMs ?? 0) >= LEAST_SATURATED_MS &&
+        share > SATURATED_SHARE &&
+        `The backend was a bottleneck, at ${formatShare(share)} of a core.`
+      );
+    },
+    remedy: 'Give it a machine of its own (--on backend=HOST), or lower the load.',
+  },
+  // Roles that share CPUs can use them up while none of them looks busy.
+  'cpus-saturated': {
+    severity: 'warning',
+    setsPace: true,
+    check(trial) {
+      const { shared, sharers } = cpuShares(trial);
+      return (
+        trial.workers.some(({ elapsedMs }) => elapsedMs >= LEAST_SATURATED_MS) &&
+        !trial.findings.some(({ code }) => code === 'generator-saturated' || code === 'backend-saturated') &&
+        shared > SHARED_SATURATED_SHARE &&
+        `The generator and the ${sharers.join(' and ')} used ${formatShare(shared)} of the CPUs that they share, so the machine set the pace.`
+      );
+    },
+    remedy: 'Give each a machine of its own (--on), or lower the load.',
+  },
+  'cpus-left': { severity: 'warning', isUnfair: true, remedy: 'Take the CPU affinity out of its config.' },
+  'tls-resumed': {
+    severity: 'warning',
+    isUnfair: true,
+    check: ({ negotiated }, { keepalive }) =>
+      keepalive === false &&
+      negotiated.sessions === 'resumed' &&
+      'This server resumes TLS sessions, so most handshakes were short ones, and the trial is not ranked.',
+    remedy: 'Turn its session cache and tickets off.',
+  },
+  'unequal-tls': { severity: 'warning', checkWhole: unequalTls },
+  'backends-uneven': {
+    severity: 'warning',
+    check({ served, proxy }, { backends }) {
+      const shares = served?.byBackend ?? [];
+      const fairCount = (served?.connections ?? 0) / shares.length;
+      return (
+        Number(backends) > 1 &&
+        proxy !== null &&
+        fairCount >= LEAST_BALANCED_CONNECTIONS &&
+        Math.min(...shares) < fairCount / 4 &&
+        `The backends got ${shares.map(formatCount).join(', ')} connections.`
+      );
+    },
+    remedy: 'Check that the config names every backend, and the way it balances.',
+  },
+  'proxy-missing': { severity: 'note' },
+  'more-processes': { severity: 'note' },
+  'rss-only': {
+    severity: 'note',
+    check: ({ proxy }) => proxy?.memoryKind === 'rss' && 'Memory is RSS, which counts shared pages once per process.',
+    remedy: 'PSS takes Linux, and permission to inspect the process.',
+  },
+  'shared-cpus': {
+    severity: 'note',
+    check: ({ proxy, cpus }, workload) =>
+      proxy &&
+      'proxy-workers' in workload &&
+      (!cpus || [cpus.generator, cpus.backend].some((list) => list?.includes(cpus.proxy[0]))) &&
+      'The proxy had no CPUs of its own.',
+    remedy: 'That takes Linux, taskset, and more CPUs than proxy workers.',
+  },
+};

@@ -1,0 +1,171 @@
+import { MeasureError, messageOf, StartError, UsageError } from '../base/errors.js';
+import { counted, formatCount } from '../base/quantity.js';
+import { hostAndPort } from '../host/addresses.js';
+import { expectedPeak, rehearsalSize } from '../plan/schedule.js';
+import { WHOLE } from '../plan/split.js';
+import { addressFor } from './topology.js';
+
+/** @import { ProxySpec } from '../plan/proxy-spec.js' */
+/** @import { Finding } from '../results/schema.js' */
+/** @import { RenderedConfig } from '../rig/start-programs.js' */
+/** @import { Endpoint } from '../rig/view.js' */
+
+/**
+ * @typedef {object} Session Some targets that are up at the same time, at one point.
+ * @property {import('../plan/experiment-plan.js').ExperimentPlan} plan
+ * @property {import('./topology.js').Topology} topology
+ * @property {import('../plan/experiment-plan.js').PlannedPoint} point
+ * @property {ProxySpec[]} targets
+ * @property {number} round
+ * @property {import('../rig/certificate.js').Tls | null} tls
+ */
+
+/**
+ * @typedef {object} RunningTarget
+ * @property {ProxySpec} spec
+ * @property {string | null} url Null where it did not start.
+ * @property {number} backendIndex Its place among the backend's targets; -1 where it has no backend of ours.
+ * @property {RenderedConfig[]} configs
+ * @property {Finding[]} findings
+ */
+
+export const BACKEND_ID = 'backend';
+
+/** @param {ProxySpec} spec */
+export const proxyIdOf = ({ name }) => `proxy ${name}`;
+
+/**
+ * @param {ProxySpec} spec
+ * @param {Session['plan']} plan
+ */
+export const hasBackend = ({ serves, url }, { backendPort }) => !serves && (url === null || backendPort !== null);
+
+/** @param {ProxySpec} spec */
+const isBare = ({ programs, url }) => programs.length === 0 && url === null;
+
+/**
+ * Only what a proxy itself did is held against it.
+ * @param {'proxy' | 'backend' | 'generator'} role
+ * @param {unknown} error
+ * @returns {Finding}
+ */
+export function startFinding(role, error) {
+  if (error instanceof UsageError) throw error;
+  const isOwnFault = error instanceof (role === 'proxy' ? StartError : MeasureError);
+  return isOwnFault
+    ? { code: `${role}-did-not-start`, message: messageOf(error) }
+    : { code: 'rig-failed', message: `wsbattle could not start the ${role}:\n${messageOf(error)}` };
+}
+
+/**
+ * @param {Session} session
+ * @param {ProxySpec[]} specs
+ * @param {number[] | undefined} cpus
+ * @returns {Promise<{ endpoints: Endpoint[][], configs: RenderedConfig[] }>}
+ */
+async function startBackend({ plan, topology, point, tls }, specs, cpus) {
+  const { backend: host, proxy, loads } = topology;
+  const { load } = point;
+  const peakConnections = expectedPeak(load).connections;
+  const ports = {
+    portCount: Math.max(point.backends, Math.ceil(peakConnections / proxy.connectionsPerPort)),
+    fixedPort: plan.backendPort,
+  };
+  const targets = specs.map((spec) => ({
+    address: addressFor(host, isBare(spec) ? loads : [proxy]),
+    tls: isBare(spec) ? tls : null,
+  }));
+  if (!plan.httpBackend) {
+    const rehearsal = load.warmupMs > 0 ? null : rehearsalSize(load, WHOLE);
+    const setup = { ...ports, targets, peakConnections: peakConnections * specs.length, rehearsal, cpus };
+    return { endpoints: await host.rig('startEcho', BACKEND_ID, setup), configs: [] };
+  }
+  const workers = cpus?.length ?? host.machine.cpus;
+  const setup = {
+    ...targets[0],
+    peakConnections,
+    workers,
+    cpus,
+    vars: specs[0].vars,
+    responseBytes: load.payloadBytes,
+  };
+  const { programs } = plan.httpBackend;
+  const { endpoints, configs } = await host.rig('startPrograms', BACKEND_ID, 'backend', programs, setup, {
+    ...ports,
+    backends: [],
+  });
+  return { endpoints: [endpoints], configs: configs.map((config) => ({ ...config, file: `backend ${config.file}` })) };
+}
+
+/**
+ * @param {Session} session
+ * @param {ProxySpec} spec
+ * @param {Endpoint[]} backends
+ * @param {number[] | undefined} cpus
+ * @returns {Promise<Pick<RunningTarget, 'url' | 'configs' | 'findings'>>}
+ */
+async function startProxy({ topology, point, tls }, spec, backends, cpus) {
+  const { proxy: host, loads } = topology;
+  const { load, proxyWorkers } = point;
+  const urlOf = (/** @type {Endpoint[]} */ [{ address, port }]) =>
+    `${tls ? 'wss' : 'ws'}://${hostAndPort(address, port)}/`;
+  if (spec.pid !== null) await host.rig('attach', proxyIdOf(spec), spec.pid);
+  if (spec.programs.length === 0) return { url: spec.url ?? urlOf(backends), configs: [], findings: [] };
+
+  const peakConnections = expectedPeak(load).connections;
+  const setup = {
+    address: addressFor(host, loads),
+    peakConnections,
+    workers: proxyWorkers,
+    tls,
+    cpus,
+    vars: spec.vars,
+    responseBytes: point.http && load.payloadBytes,
+  };
+  const wiring = { backends, portCount: 1, fixedPort: null };
+  const { endpoints, configs, workers, neededWorkers } = await host.rig(
+    'startPrograms',
+    proxyIdOf(spec),
+    'proxy',
+    spec.programs,
+    setup,
+    wiring,
+  );
+  const why =
+    workers <= neededWorkers
+      ? `to fit ${formatCount(peakConnections)} connections under the open-file limit`
+      : 'by its own config, so it is not like the others';
+  const message = `Ran ${counted(workers, 'worker process', 'worker processes')} in place of ${proxyWorkers}, ${why}.`;
+  return {
+    url: urlOf(endpoints),
+    configs,
+    findings: workers > proxyWorkers ? [{ code: 'more-processes', message }] : [],
+  };
+}
+
+/**
+ * Starts a fresh backend, and each target's proxy in front of it. One that fails leaves the others running.
+ * @param {Session} session
+ * @param {Record<string, number[]> | null} cpus
+ * @returns {Promise<RunningTarget[]>}
+ */
+export async function startRig(session, cpus) {
+  const { plan, targets } = session;
+  const backed = targets.filter((spec) => hasBackend(spec, plan));
+  const backend = backed.length > 0 ? startBackend(session, backed, cpus?.backend) : null;
+  return Promise.all(
+    targets.map(async (spec) => {
+      const backendIndex = backed.indexOf(spec);
+      /** @type {'backend' | 'proxy'} */
+      let role = 'backend';
+      try {
+        const { endpoints = [], configs = [] } = (backendIndex === -1 ? null : await backend) ?? {};
+        role = 'proxy';
+        const proxy = await startProxy(session, spec, endpoints[backendIndex] ?? [], cpus?.proxy);
+        return { spec, backendIndex, ...proxy, configs: [...proxy.configs, ...configs] };
+      } catch (error) {
+        return { spec, backendIndex, url: null, configs: [], findings: [startFinding(role, error)] };
+      }
+    }),
+  );
+}

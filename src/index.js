@@ -1,0 +1,84 @@
+// The library. Each function loads its code when it is called, which keeps the command line's start short.
+
+/** @import { Keys } from './plan/choices.js' */
+/** @import { ExperimentPlan } from './plan/experiment-plan.js' */
+/** @import { Observer } from './experiment/observer.js' */
+/** @import { Result } from './results/schema.js' */
+
+export { MeasureError, UsageError } from './base/errors.js';
+
+/**
+ * A key that is undefined counts as absent.
+ * @param {Keys} keys
+ */
+const given = (keys) => Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
+
+/**
+ * @param {ExperimentPlan} plan
+ * @param {Partial<Observer>} observer
+ */
+async function carryOut(plan, observer) {
+  const [{ checkThresholds }, { runExperiment }] = await Promise.all([
+    import('./analysis/threshold-grammar.js'),
+    import('./experiment/runner.js'),
+  ]);
+  const { thresholds, control = null, bare } = plan.described;
+  checkThresholds(thresholds, {
+    targets: plan.targets.map(({ name }) => name),
+    control,
+    bare,
+    findsCapacity: plan.findsCapacity,
+  });
+  return runExperiment(plan, observer);
+}
+
+/**
+ * Loads servers that are running.
+ * @param {Keys} keys
+ * @param {Partial<Observer>} [observer]
+ * @returns {Promise<Result>}
+ */
+export async function run(keys, observer = {}) {
+  const { planRun } = await import('./plan/run-plan.js');
+  return carryOut(planRun(given(keys)), observer);
+}
+
+/**
+ * Starts a backend and proxies, loads each, and compares them.
+ * @param {Keys} [keys] A scenario's keys; or `scenario`, which names one, and what to lay over it.
+ * @param {Partial<Observer>} [observer]
+ * @returns {Promise<Result>}
+ */
+export async function battle(keys = {}, observer = {}) {
+  const [{ CALLER_KEYS, NARROWING_KEYS, planBattle }, { openScenario }] = await Promise.all([
+    import('./plan/battle-plan.js'),
+    import('./experiment/open-scenario.js'),
+  ]);
+  const { scenario, ...others } = given(keys);
+  if (scenario !== undefined || Object.keys(others).every((key) => NARROWING_KEYS.includes(key)))
+    return carryOut(planBattle(openScenario(scenario ?? 'cost'), others), observer);
+  /** @param {boolean} ofCaller */
+  const pick = (ofCaller) =>
+    Object.fromEntries(Object.entries(others).filter(([key]) => CALLER_KEYS.includes(key) === ofCaller));
+  return carryOut(planBattle(openScenario(pick(false)), pick(true)), observer);
+}
+
+/**
+ * Says whether a result is better or worse than an earlier one.
+ * @param {Result | string} base A result, or the path of one.
+ * @param {Result | string} next
+ * @param {{ tolerance?: string }} [options]
+ */
+export async function compare(base, next, { tolerance = '5%' } = {}) {
+  const [{ compareResults }, { blame }, { parseQuantity }, { checkResult, readResult }] = await Promise.all([
+    import('./analysis/compare.js'),
+    import('./base/errors.js'),
+    import('./base/quantity.js'),
+    import('./results/read-results.js'),
+  ]);
+  const share = blame('--tolerance', () => parseQuantity(tolerance, 'percent')) / 100;
+  const [before, after] = [base, next].map((source) =>
+    typeof source === 'string' ? readResult(source) : blame('compare', () => checkResult(source)),
+  );
+  return compareResults(before, after, share);
+}

@@ -1,0 +1,107 @@
+import { messageOf } from '../base/errors.js';
+import { addCounts, maxOf } from '../base/numbers.js';
+
+/**
+ * @typedef {object} Report What has happened since the last poll. Targets go by their place among the plan's URLs.
+ * @property {{ target: number, recording: import('../results/recording.js').PackedRecording }[]} recordings
+ * @property {{ target?: number, code: string, message: string }[]} findings One with no target concerns them all.
+ * @property {boolean} isBroken The run cannot go on.
+ * @property {Record<string, number>} unreported Counts that are in no recording yet, for the progress line.
+ */
+
+/**
+ * @typedef {object} Load The steps of a trial, as a worker, wrk, a group of them or another host takes them.
+ * @property {(step: { targets: number[] }) => Promise<number[]>} listen One connection to each listens in silence.
+ *   Resolves to the targets that spoke.
+ * @property {(step: { atEpochMs: number, targets: number[], talkers: number[], pauses: boolean }) => Promise<void>} open
+ *   Resolves when the connections are ready. With `pauses`, the trials' clocks then wait for their turns.
+ * @property {(step: { atEpochMs: number, openingMs: number, talkers: number[] }) => Promise<void>} send Plays the whole
+ *   schedule to all targets. Resolves when the timed messages are through.
+ * @property {(step: { target: number, openingMs: number, fromMs: number, toMs: number | null, talkers: number[] }) => Promise<number>} turn
+ *   Plays a part of it to one, at once. Resolves when the target has dealt with that, to how long after its end.
+ * @property {(step: { atEpochMs: number }) => Promise<void>} close Resolves when all is closed and recorded.
+ * @property {(step: { targets: number[] }) => Promise<void>} stop Makes the other steps resolve soon, for these.
+ * @property {() => Promise<Report>} poll
+ */
+
+/** @type {(keyof Load)[]} */
+export const LOAD_STEPS = ['listen', 'open', 'send', 'turn', 'close', 'stop', 'poll'];
+
+/**
+ * Several loads that take each step together. When one is lost, the others keep what they measured.
+ * @implements {Load}
+ */
+export class LoadGroup {
+  /** @type {Report['findings']} */
+  #findings = [];
+  #members;
+
+  /** @param {Load[]} members */
+  constructor(members) {
+    this.#members = new Set(members);
+  }
+
+  /**
+   * @template T
+   * @param {(member: Load) => Promise<T>} step
+   * @param {Load[]} [members]
+   */
+  async #all(step, members = [...this.#members]) {
+    /** @type {T[]} */
+    const answers = [];
+    await Promise.all(
+      members.map((member) =>
+        step(member).then(
+          (answer) => answers.push(answer),
+          (error) =>
+            this.#members.delete(member) && this.#findings.push({ code: 'generator-lost', message: messageOf(error) }),
+        ),
+      ),
+    );
+    return answers;
+  }
+
+  /** @type {Load['listen']} */
+  async listen(step) {
+    return (await this.#all((member) => member.listen(step), [...this.#members].slice(0, 1))).flat();
+  }
+
+  /** @type {Load['open']} */
+  async open(step) {
+    await this.#all((member) => member.open(step));
+  }
+
+  /** @type {Load['send']} */
+  async send(step) {
+    await this.#all((member) => member.send(step));
+  }
+
+  /** @type {Load['turn']} */
+  async turn(step) {
+    return maxOf(await this.#all((member) => member.turn(step)), Number);
+  }
+
+  /** @type {Load['close']} */
+  async close(step) {
+    await this.#all((member) => member.close(step));
+  }
+
+  /** @type {Load['stop']} */
+  async stop(step) {
+    await this.#all((member) => member.stop(step));
+  }
+
+  async poll() {
+    const reports = await this.#all((member) => member.poll());
+    const losses = this.#findings.splice(0);
+    /** @type {Report['unreported']} */
+    const unreported = {};
+    for (const report of reports) addCounts(unreported, report.unreported);
+    return {
+      recordings: reports.flatMap((report) => report.recordings),
+      findings: [...losses, ...reports.flatMap((report) => report.findings)],
+      isBroken: losses.length > 0 || reports.some((report) => report.isBroken),
+      unreported,
+    };
+  }
+}

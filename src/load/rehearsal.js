@@ -1,0 +1,81 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { epochMs } from '../base/clock.js';
+import { clamp } from '../base/numbers.js';
+import { planHandshake } from '../plan/handshake-plan.js';
+import { rehearsalSize, startsTogether } from '../plan/schedule.js';
+import { WHOLE } from '../plan/split.js';
+import { WorkerLoad } from './worker-load.js';
+
+/** @import { LoadPlan } from '../plan/load-plan.js' */
+
+const LONGEST_MS = 400;
+const MESSAGES_PER_SECOND = 50_000;
+const SENDERS = 20;
+
+/**
+ * Short, fast loads that take the same paths through the code as a plan does.
+ * @param {LoadPlan} plan
+ * @param {import('../plan/split.js').Part} part
+ * @returns {Partial<LoadPlan>[]}
+ */
+function rehearsalsOf(plan, part) {
+  const { connections, messages } = rehearsalSize(plan, part);
+  const opening = {
+    amount: connections,
+    concurrent: plan.connectionsPerSecond === null ? SENDERS : null,
+    connectionsPerSecond: plan.connectionsPerSecond && 10_000,
+    messages: Math.min(1, plan.messages ?? 1),
+    messagesPerSecond: null,
+    intervalMs: null,
+    durationMs: null,
+  };
+  const sending = {
+    amount: SENDERS,
+    concurrent: null,
+    connectionsPerSecond: null,
+    messages: plan.messages && Math.ceil(messages / SENDERS) * plan.pipeline,
+    messagesPerSecond: plan.messagesPerSecond && MESSAGES_PER_SECOND,
+    intervalMs: plan.intervalMs && (1000 * SENDERS) / MESSAGES_PER_SECOND,
+    durationMs: plan.durationMs && clamp((1000 * messages) / MESSAGES_PER_SECOND, 1, LONGEST_MS),
+  };
+  return messages > connections ? [opening, sending] : [opening];
+}
+
+/**
+ * Has V8 compile a worker's code before the clock starts, against an echo server in a thread of its own. The target
+ * sees nothing of it, and nor does a user's module.
+ * @param {import('./worker-job.js').WorkerJob} job
+ */
+export async function rehearse({ plan, part, socketsPerUrl }) {
+  const server = new Worker(new URL('../echo/thread.js', import.meta.url));
+  const [port] = await once(server, 'message');
+  for (const changes of rehearsalsOf(plan, part)) {
+    /** @type {LoadPlan} */
+    const own = {
+      ...plan,
+      urls: [`ws://127.0.0.1:${port}`],
+      handshake: planHandshake({ deflate: plan.handshake.deflate }),
+      payloadBytes: Math.min(plan.payloadBytes, 2 ** 17),
+      message: null,
+      firstMessages: [],
+      expect: null,
+      data: null,
+      // The thread's sockets count against this process's open files too.
+      maxOpen: Math.max(1, Math.min(10 * SENDERS, Math.floor(socketsPerUrl / 3))),
+      holdMs: null,
+      warmupMs: 0,
+      ...changes,
+    };
+    const routes = [{ families: [['127.0.0.1']], sourceAddresses: [] }];
+    const load = new WorkerLoad({ plan: own, part: WHOLE, routes, socketsPerUrl }, null);
+    const timer = setTimeout(() => load.stop({ targets: [0] }), LONGEST_MS);
+    const originEpochMs = epochMs();
+    if (startsTogether(own)) await load.open({ atEpochMs: originEpochMs, targets: [0], talkers: [], pauses: false });
+    await load.send({ atEpochMs: epochMs(), openingMs: epochMs() - originEpochMs, talkers: [] });
+    await load.close({ atEpochMs: epochMs() });
+    await load.poll();
+    clearTimeout(timer);
+  }
+  await server.terminate();
+}

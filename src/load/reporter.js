@@ -1,0 +1,116 @@
+import { nowMs } from '../base/clock.js';
+import { thousandths } from '../base/numbers.js';
+import { mostOpen } from '../plan/schedule.js';
+import { ownCpuMs } from './meter.js';
+
+/** @import { PackedRecording } from '../results/recording.js' */
+/** @import { Task } from './ticker.js' */
+
+/**
+ * Cuts a target's counts into recordings: one for each second of its trial, and a last one with its rates.
+ * @implements {Task}
+ */
+export class Reporter {
+  burst = 1;
+  /** @type {PackedRecording[]} */
+  #recordings = [];
+  #second = 0;
+  #last = { atMs: nowMs(), readingMs: 0, cpuMs: ownCpuMs() };
+  /** @type {number | null} */
+  #windowStartMs = null;
+  #windowCutMs = Number.POSITIVE_INFINITY;
+  /** @type {number | null} */
+  #endMs = null;
+  #heldCount = 0;
+  #hasWaitedInVain = false;
+  #counter;
+  #clock;
+  #plan;
+
+  /**
+   * @param {import('../results/counter.js').Counter} counter
+   * @param {import('../results/trial-clock.js').TrialClock} clock
+   * @param {import('../plan/load-plan.js').LoadPlan} plan
+   */
+  constructor(counter, clock, plan) {
+    this.#counter = counter;
+    this.#clock = clock;
+    this.#plan = plan;
+  }
+
+  dueAtMs() {
+    return this.#endMs === null ? this.#clock.momentOf((this.#second + 1) * 1000) : Number.POSITIVE_INFINITY;
+  }
+
+  /** @param {number} atMs */
+  act(atMs) {
+    this.#recordings.push(this.#take(atMs, this.#clock.read(atMs)));
+  }
+
+  /**
+   * @param {number} atMs
+   * @param {number} readingMs
+   */
+  #take(atMs, readingMs) {
+    const now = { atMs, readingMs, cpuMs: ownCpuMs() };
+    const last = this.#last;
+    // The rest of the time went on other targets' turns.
+    const ownShare = Math.min(1, (readingMs - last.readingMs) / (atMs - last.atMs));
+    const recording = this.#counter.take(this.#second, readingMs, Math.max(0, ownShare * (now.cpuMs - last.cpuMs)));
+    const { messages } = recording;
+    this.#hasWaitedInVain ||= messages.unacknowledged > 0;
+    this.#last = now;
+    this.#second = Math.max(this.#second + 1, Math.floor(readingMs / 1000));
+    return recording;
+  }
+
+  /** @param {number} readingMs */
+  noteWindowStart(readingMs) {
+    this.#windowStartMs = readingMs;
+  }
+
+  /** @param {number} atMs */
+  noteWindowCut(atMs) {
+    this.#windowCutMs = Math.min(this.#windowCutMs, this.#clock.read(atMs));
+  }
+
+  noteHeld() {
+    this.#heldCount = this.#counter.openCount;
+  }
+
+  /** @param {number} atMs */
+  noteEnd(atMs) {
+    this.#endMs ??= this.#clock.read(atMs);
+  }
+
+  /** @param {import('../results/schema.js').WorkerUse | undefined} use */
+  finish(use) {
+    const { durationMs, amount } = this.#plan;
+    const endMs = this.#endMs ?? this.#clock.read(nowMs());
+    const recording = this.#take(nowMs(), endMs);
+    const startMs = this.#windowStartMs ?? 0;
+    const { lastMessageMs } = this.#counter;
+    const isTimed = durationMs !== null && this.#windowStartMs !== null;
+    const windowEndMs = Math.max(
+      startMs,
+      isTimed ? Math.min(startMs + durationMs, this.#windowCutMs, endMs) : lastMessageMs,
+    );
+    // Where connections queue behind one that waits for an acknowledgement, that wait would be in every rate.
+    const hasRates = !this.#hasWaitedInVain || mostOpen(this.#plan) === amount;
+    this.#recordings.push({
+      ...recording,
+      open: recording.open && { ...recording.open, heldCount: this.#heldCount },
+      workers: use ? [use] : [],
+      spans: hasRates ? this.#counter.finishSpans() : {},
+      window: {
+        startMs: thousandths(startMs),
+        elapsedMs: thousandths(windowEndMs - startMs),
+        drainMs: thousandths(Math.max(0, lastMessageMs - windowEndMs)),
+      },
+    });
+  }
+
+  takeRecordings() {
+    return this.#recordings.splice(0);
+  }
+}

@@ -1,0 +1,113 @@
+import { UsageError } from '../base/errors.js';
+import { formatSettings } from '../base/settings-text.js';
+import { takesPart } from './experiment-plan.js';
+import { RIG_FLAGS } from './load-flags.js';
+import { planLoad } from './load-plan.js';
+import { expectedPeak, scheduleMs, startsTogether } from './schedule.js';
+import { forCapacitySearch } from './settings.js';
+import { defaultMetrics, describeWorkload } from './workload.js';
+
+/** @import { Settings } from './settings.js' */
+
+/**
+ * @typedef {object} Battle What a point needs to know of the whole.
+ * @property {boolean} isHttp
+ * @property {boolean} findsCapacity
+ * @property {boolean} fitsRate
+ * @property {number | null} backendPort
+ * @property {import('./proxy-spec.js').ProxySpec[]} proxies
+ * @property {Settings} flags
+ */
+
+const HTTP_SETTINGS = ['amount', 'duration', 'buffer', 'timeout', 'workers', ...Object.keys(RIG_FLAGS)];
+const HTTP_DEFAULTS = { amount: 50, duration: 5000 };
+/** A stand-in, until a trial has a proxy to aim at. */
+const SOME_URL = 'ws://127.0.0.1/';
+/** In turns, all targets have their connections open at once. */
+const MOST_CONNECTIONS_IN_TURNS = 20_000;
+/** Enough for a balancer that hashes the client's address to reach every backend. */
+const CLIENTS_PER_BACKEND = 16;
+
+/**
+ * @param {Settings} settings
+ * @param {boolean} isHttp
+ */
+function checkWorkload(settings, isHttp) {
+  if (!isHttp && 'keepalive' in settings) throw new UsageError('keepalive belongs to HTTP workloads');
+  if (!isHttp) return;
+  const foreign = Object.keys(settings).find((name) => !HTTP_SETTINGS.includes(name));
+  if (foreign)
+    throw new UsageError(`an HTTP workload has no ${foreign}; wrk takes ${HTTP_SETTINGS.slice(0, 5).join(', ')}`);
+  if (settings.duration % 1000 !== 0) throw new UsageError('wrk runs for whole seconds; round the duration');
+}
+
+/**
+ * @param {import('./load-plan.js').LoadPlan} load
+ * @param {number} targetCount
+ * @param {Battle} battle
+ */
+function canTakeTurns(load, targetCount, { isHttp, findsCapacity, backendPort }) {
+  // On one fixed port, the backend could not tell the targets' traffic apart.
+  if (isHttp || findsCapacity || backendPort !== null || scheduleMs(load) === null) return false;
+  return !startsTogether(load) || targetCount * expectedPeak(load).connections <= MOST_CONNECTIONS_IN_TURNS;
+}
+
+/**
+ * The settings at a part of their pace. Passing connections become fewer too, so that they take the same time.
+ * @param {Settings} settings
+ * @param {string} pace
+ * @param {number} share
+ */
+function slowedDown(settings, pace, share) {
+  const rate = Math.max(1, Number((settings[pace] * share).toPrecision(2)));
+  const keepsAmount = pace === 'rate' || 'hold' in settings || 'duration' in settings || !settings.amount;
+  return {
+    ...settings,
+    [pace]: rate,
+    ...(!keepsAmount && { amount: Math.ceil((settings.amount * rate) / settings[pace]) + 1 }),
+  };
+}
+
+/**
+ * @param {{ sweep: import('./points.js').Sweep, values: Settings, settings: Settings, isFitted?: boolean }} point
+ * @param {Battle} battle
+ * @returns {import('./experiment-plan.js').PlannedPoint}
+ */
+export function planPoint(point, battle) {
+  const { sweep, values, settings: given, isFitted = false } = point;
+  const { isHttp, findsCapacity } = battle;
+  /** @type {Settings} */
+  const settings = { ...(isHttp && HTTP_DEFAULTS), ...(findsCapacity ? forCapacitySearch(given) : given) };
+  checkWorkload(settings, isHttp);
+  const backends = Number(settings.backends ?? 1);
+  const clientCount = backends > 1 ? CLIENTS_PER_BACKEND * backends : 1;
+  const load = { ...planLoad(settings, [SOME_URL]), sharesUsers: true, clientCount };
+  const tls = settings.tls ? { key: settings['tls-key'] ?? 'rsa', version: settings['tls-version'] ?? '1.3' } : null;
+  const proxyWorkers = Number(settings['proxy-workers'] ?? 1);
+  const http = isHttp ? { keepalive: Boolean(settings.keepalive ?? true) } : null;
+  const { amount, duration, buffer } = describeWorkload(load);
+  const workload = {
+    ...(http ? { workload: 'http', amount, duration, buffer, keepalive: http.keepalive } : describeWorkload(load)),
+    tls: tls !== null,
+    ...(tls && { 'tls-key': tls.key, 'tls-version': tls.version }),
+    'proxy-workers': proxyWorkers,
+    ...(backends > 1 && { backends }),
+  };
+  const metrics = findsCapacity ? ['capacity'] : (sweep.metrics ?? defaultMetrics(load, isHttp));
+  const label = [sweep.name, formatSettings(values)].filter(Boolean).join(': ');
+  const targetCount = battle.proxies.filter((spec) => takesPart(spec, { tls })).length;
+  const pace = ['rate', 'connect-rate'].find((name) => name in settings);
+  const isFittable = battle.fitsRate && !findsCapacity && pace && !(pace in battle.flags || pace in values);
+  return {
+    described: { label, sweep: sweep.name, values, workload, metrics, fitted: isFitted },
+    load,
+    order: settings.turns !== false && targetCount > 1 && canTakeTurns(load, targetCount, battle) ? 'turns' : 'apart',
+    tls,
+    proxyWorkers,
+    backends,
+    http,
+    atLowerRate: isFittable
+      ? (share) => planPoint({ ...point, settings: slowedDown(given, pace, share), isFitted: true }, battle)
+      : null,
+  };
+}

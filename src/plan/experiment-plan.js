@@ -1,0 +1,39 @@
+// What `run` and `battle` both come down to. A run is a battle with no rig: its targets are running already.
+
+/**
+ * @typedef {object} PlannedPoint One load, for all targets.
+ * @property {import('../results/schema.js').Point} described
+ * @property {import('./load-plan.js').LoadPlan} load In a battle its URL is a stand-in.
+ * @property {'together' | 'turns' | 'apart'} order How the targets get it: at once, in short turns, or one by one.
+ * @property {{ key: 'rsa' | 'ecdsa', version: '1.2' | '1.3' } | null} tls
+ * @property {number} proxyWorkers
+ * @property {number} backends
+ * @property {{ keepalive: boolean } | null} http
+ * @property {((share: number) => PlannedPoint) | null} atLowerRate Set where the rate may be fitted to the machine.
+ */
+
+/**
+ * @typedef {object} ExperimentPlan
+ * @property {'run' | 'battle'} command
+ * @property {Pick<import('../results/schema.js').ResultPlan, 'title' | 'thresholds'> & Partial<import('../results/schema.js').ResultPlan>} described
+ * @property {import('./proxy-spec.js').ProxySpec[]} targets
+ * @property {PlannedPoint[]} points
+ * @property {number | 'auto'} repeats
+ * @property {number} timeLimitMs For `auto`.
+ * @property {boolean} findsCapacity
+ * @property {import('./split.js').Part | null} shard
+ * @property {number | null} startAtEpochMs
+ * @property {import('./hosts.js').Hosts} hosts
+ * @property {{ ssh: string[], remoteCommand: string }} access
+ * @property {number | null} backendPort
+ * @property {import('./proxy-spec.js').ProxySpec | null} httpBackend What a proxy forwards HTTP requests to.
+ * @property {boolean} maySkipTargets A proxy that nobody asked for by name may be absent.
+ * @property {boolean} staysWithinCpus
+ * @property {boolean} savesConfigs
+ */
+
+/**
+ * @param {Pick<import('./proxy-spec.js').ProxySpec, 'tls'>} target
+ * @param {Pick<PlannedPoint, 'tls'>} point
+ */
+export const takesPart = (target, point) => target.tls !== (point.tls ? 'never' : 'only');

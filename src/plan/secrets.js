@@ -1,0 +1,68 @@
+import { unescape as decodePercents } from 'node:querystring';
+import { redact } from '../base/redact.js';
+import { LOAD_FLAGS } from './load-flags.js';
+import { readPayload, textOf } from './payload.js';
+import { fill } from './template.js';
+import { secretsInUrl } from './url.js';
+
+/** @import { LoadPlan } from './load-plan.js' */
+/** @import { Values } from './template.js' */
+
+const MOST_QUOTED_CHARS = 200;
+/** A secret that the cut at the end of a quote runs through is still blanked whole. */
+const MOST_READ_CHARS = 1000;
+
+/**
+ * A JSON message's keys are no secret, and a reply would be hard to read without them.
+ * @param {string} text
+ */
+const withoutKeys = (text) => text.replace(/([{,]\s*)"[a-zA-Z_]{1,32}"\s*:/g, '$1');
+
+/**
+ * The values of the settings that the flag table marks as secret. They may hold placeholders.
+ * @param {import('./settings.js').Settings} settings
+ * @returns {string[]}
+ */
+export const secretsInSettings = (settings) =>
+  Object.entries(LOAD_FLAGS).flatMap(([name, { isSecret, kind }]) =>
+    // Of the files, the cells of --data are with the plan, and keys never leave it.
+    [isSecret && kind !== 'file' ? (settings[name] ?? []) : []].flat().map((typed) => {
+      if (kind === 'payload') return withoutKeys(textOf(readPayload(typed, Boolean(settings.binary))));
+      return name === 'header' ? typed.slice(typed.indexOf(':') + 1) : typed;
+    }),
+  );
+
+/**
+ * @param {LoadPlan} plan
+ * @param {Values} values
+ */
+function* secretsOf({ secrets, urls }, values) {
+  for (const secret of secrets) yield fill(secret, values);
+  for (const url of urls) {
+    const { credentials, others } = secretsInUrl(url);
+    yield fill(`${credentials} ${others}`, values);
+    yield Buffer.from(decodePercents(fill(credentials, values))).toString('base64');
+  }
+}
+
+/**
+ * What a server said to one connection, fit to be shown.
+ * @param {string} text
+ * @param {LoadPlan} plan
+ * @param {Values} values
+ * @param {Buffer | null} generated The last payload that the user's module made for it.
+ */
+export function quoteSafely(text, plan, values, generated) {
+  const cells = plan.data?.columns.map((column) => values(column)) ?? [];
+  const secrets = [...secretsOf(plan, values), ...cells, withoutKeys(String(generated ?? ''))];
+  return redact(text.slice(0, MOST_READ_CHARS), secrets).slice(0, MOST_QUOTED_CHARS);
+}
+
+/**
+ * Text that may quote any connection, such as a program's log.
+ * @param {string} text
+ * @param {LoadPlan} plan
+ * @param {string[]} [more]
+ */
+export const redactFor = (text, plan, more = []) =>
+  redact(text, [...secretsOf(plan, () => ' '), ...(plan.data?.rows.flat() ?? []), ...more]);

@@ -1,0 +1,87 @@
+// What a user is put together from, and what it needs of the load around it.
+
+/** @import { Failure } from '../base/errors.js' */
+/** @import { Connection, ConnectionListener } from '../transport/connection.js' */
+
+/**
+ * @typedef {object} Identity
+ * @property {number} number Its place among all users of its target, over all workers and shards.
+ * @property {number} serial The same over all targets, which may be one server.
+ * @property {import('../plan/template.js').Values} values
+ * @property {number} dueAtMs When it was to connect.
+ */
+
+/**
+ * @typedef {object} Actor The user, as its setup and its activity see it.
+ * @property {boolean} isSending
+ * @property {(atMs: number) => void} onIdle
+ * @property {() => void} continueSoon
+ * @property {(count: number, failure: Failure) => void} lose
+ * @property {(failure: Failure) => void} drop
+ * @property {(failure: Failure) => void} giveUp
+ * @property {(text: string) => string} quote
+ */
+
+/**
+ * @typedef {object} Setup What happens once on each connection, before anything is timed.
+ * @property {(atMs: number) => boolean} advance Whether it is done.
+ * @property {(payload: Buffer, atMs: number) => void} onMessage
+ * @property {() => void} onPong
+ */
+
+/**
+ * @typedef {object} Activity The timed part.
+ * @property {boolean} hasMoreToSend
+ * @property {boolean} isDone
+ * @property {boolean} isSilent The server has let a timeout pass, and has answered nothing since.
+ * @property {boolean} needsConfirmation No reply shows that its messages were taken.
+ * @property {number} unansweredCount
+ * @property {number} undeliveredCount What is lost if the connection ends now.
+ * @property {Buffer | null} lastPayload One that the plan does not hold, and that the server may quote.
+ * @property {(atMs: number) => boolean} drive Sends what a closed loop may. Returns whether there is more to come.
+ * @property {(atMs: number, plannedAtMs: number) => void} send Open loop: one message.
+ * @property {() => void} flush
+ * @property {() => void} stopSending
+ * @property {(chunk: Buffer, length: number, atMs: number, isSending: boolean) => boolean} takeBytes
+ * @property {(payload: Buffer, atMs: number, isSending: boolean) => void} onMessage
+ * @property {(atMs: number) => void} expire
+ */
+
+/**
+ * @typedef {object} UserKind What the users of one target do.
+ * @property {boolean} onlyListens
+ * @property {number} maxPayload The largest message to accept.
+ * @property {() => void} noteUnasked The server has been heard to speak unasked.
+ * @property {(user: Actor, connection: Connection, identity: Identity, atMs: number) => Setup | null} setUp
+ * @property {(user: Actor, connection: Connection, identity: Identity) => Activity | null} act
+ */
+
+/**
+ * @typedef {object} Member The user, as the load sees it.
+ * @property {number} number
+ * @property {boolean} hasMoreToSend
+ * @property {(atMs: number) => void} onIdle
+ * @property {(atMs: number, plannedAtMs: number) => void} sendPlanned
+ * @property {(atMs: number) => void} stopSending
+ * @property {(atMs: number) => void} checkTimeouts
+ * @property {(atMs: number) => void} close
+ * @property {(atMs: number) => void} windDown
+ * @property {(failure: Failure) => void} abandon
+ */
+
+/**
+ * @typedef {object} Crowd The load, as a user sees it.
+ * @property {boolean} isSending Users that are ready may start.
+ * @property {boolean} holdsOpen Users that have finished wait for the others.
+ * @property {() => number} nowMs
+ * @property {(listener: ConnectionListener, identity: Identity) => Connection} connect
+ * @property {(user: Member) => void} defer Calls `onIdle` once all sockets have been read.
+ * @property {(text: string, identity: Identity, payload: Buffer | null) => string} quote
+ * @property {(identity: Identity, connection: Connection, handshakeMs: number, atMs: number) => void} onOpened
+ * @property {() => void} onSettled It is ready, or never will be.
+ * @property {(user: Member, atMs: number) => void} onSending
+ * @property {() => void} onFinished
+ * @property {(user: Member, hadOpened: boolean, failure: Failure | null) => void} onEnded
+ */
+
+export {};
