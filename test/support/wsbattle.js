@@ -6,7 +6,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { EXIT_CODES, outcomeOf } from '../../src/analysis/outcome.js';
 import { findProgram } from '../../src/host/programs.js';
+import { metricNamed } from '../../src/results/metrics.js';
 
 export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 export const BIN = join(ROOT, 'bin/wsbattle.js');
@@ -45,25 +47,48 @@ export function start(...pieces) {
 
 export const wsbattle = (...pieces) => start(...pieces).done;
 
+/** A noisy machine can make a run miss its schedule or stand still, and wsbattle is right to say so. */
+export const HELD_OR_LATE = [0, 3];
+export const FAILED_OR_LATE = [1, 3];
+const OF_NOISE = ['schedule-missed', 'generator-stalled'];
+
+export const findingCodes = (trial) => trial.findings.map(({ code }) => code);
+
+/** Whether a noisy machine has voided this trial. */
+export const isLate = (trial) => findingCodes(trial).some((code) => OF_NOISE.includes(code));
+
+/**
+ * Insists on an exit code, and on counts that add up. A 3 that is listed beside another code passes only where noise
+ * alone caused it, and the result would have had that other code without it.
+ */
+export function assertOutcome(expectedCode, result, code = result.outcome.exitCode) {
+  const expected = [expectedCode].flat();
+  const evidence = result.trials.map(({ target, errors, findings }) => ({ target, errors, findings }));
+  const explanation = `exit ${code}: ${result.outcome?.summary}\n${JSON.stringify(evidence, null, 1)}`;
+  assert.ok(expected.includes(code), explanation);
+  if (code === 3 && expected.length > 1) {
+    const trials = result.trials.map((trial) => ({
+      ...trial,
+      findings: trial.findings.filter((finding) => !OF_NOISE.includes(finding.code)),
+    }));
+    const quietCode = EXIT_CODES[outcomeOf({ ...result, trials }).status];
+    assert.ok(quietCode !== 3 && expected.includes(quietCode), explanation);
+  }
+  for (const { connections, messages, point } of result.trials) {
+    assert.equal(connections.attempted, connections.opened + connections.failed);
+    const { reply } = result.plan.points.find(({ label }) => label === point).workload;
+    if (reply !== 'none') assert.equal(messages.sent, messages.answered + messages.lost);
+  }
+}
+
 /** Runs with --json, and insists on an exit code and on counts that add up. */
 export async function measured(expectedCode, ...pieces) {
   const options = pieces.at(-1)?.constructor === Object ? [pieces.pop()] : [];
   const run = await wsbattle(...pieces, '--json', ...options);
-  const evidence = run.result?.trials.map(({ target, errors, findings }) => ({ target, errors, findings }));
-  assert.ok(
-    [expectedCode].flat().includes(run.code) && run.result,
-    `exit ${run.code}\n${run.stderr}${JSON.stringify(evidence, null, 1)}`,
-  );
-  for (const { connections, messages, point } of run.result.trials) {
-    assert.equal(connections.attempted, connections.opened + connections.failed);
-    const { reply } = run.result.plan.points.find(({ label }) => label === point).workload;
-    if (reply !== 'none') assert.equal(messages.sent, messages.answered + messages.lost);
-  }
+  assert.ok(run.result, `exit ${run.code}\n${run.stderr}`);
+  assertOutcome(expectedCode, run.result, run.code);
   return run;
 }
-
-/** A noisy machine can make a paced run miss its schedule, and wsbattle is right to say so. */
-export const HELD_OR_LATE = [0, 3];
 
 /** Insists on exit 2 with one line that matches. */
 export async function refused(pattern, ...pieces) {
@@ -73,7 +98,11 @@ export async function refused(pattern, ...pieces) {
   assert.deepEqual({ code, stdout }, { code: 2, stdout: '' });
 }
 
-export const findingCodes = (trial) => trial.findings.map(({ code }) => code);
+export function assertWithin(value, low, high, name = 'it') {
+  assert.ok(value !== null && value >= low && value <= high, `${name} is ${value}, and not from ${low} to ${high}`);
+}
+
+export const metricOf = (trial, name) => metricNamed(name).read(trial);
 
 /** A folder that goes with the test, with these files in it. */
 export function folderWith(t, files = {}) {

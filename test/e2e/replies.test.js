@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { echoBack, wsServer } from './support/servers.js';
-import { findingCodes, HELD_OR_LATE, measured } from './support/wsbattle.js';
+import { echoBack, wsServer } from '../support/servers.js';
+import { FAILED_OR_LATE, findingCodes, HELD_OR_LATE, measured, wsbattle } from '../support/wsbattle.js';
 
 const DELAY_MS = 60;
 const later = (act) => setTimeout(act, DELAY_MS);
@@ -55,7 +55,10 @@ test('--expect picks the reply from among pushes, and without it the doubt is a 
     onMessage: (socket) => socket.send('{"type":"tick"}') ?? later(() => socket.send('{"type":"done"}')),
   });
   assertUnspoiled((await measured(0, '-A 2 -M 3 --message work --expect "done"', url)).trial, 6, 6);
-  const { trial } = await measured(0, '-A 2 -M 3 --message work --hold 300ms', url);
+  const unpaired = await measured(3, '-A 2 -M 3 --message work --hold 300ms', url);
+  assert.deepEqual([findingCodes(unpaired.trial).includes('unpaired-replies'), unpaired.trial.rtt], [true, null]);
+  assert.match(unpaired.trial.findings.at(-1).message, /"type".*--expect/);
+  const { trial } = await measured(0, '-A 2 -M 3 --message work --hold 300ms --reply any', url);
   assert.ok(findingCodes(trial).includes('ambiguous-replies'));
 });
 
@@ -64,7 +67,7 @@ for (const pace of ['--pipeline 1', '--pipeline 4', '--interval 300ms']) {
     const { url } = await wsServer(t, {
       onMessage: (socket, data, binary, nth) => nth !== 2 && echoBack(socket, data, binary),
     });
-    const { trial } = await measured([1, 3], '-A 1 -M 8 --timeout 1s', pace, url);
+    const { trial } = await measured(FAILED_OR_LATE, '-A 1 -M 8 --timeout 1s', pace, url);
     assert.deepEqual([trial.messages.answered, trial.messages.lost], [7, 1]);
     assert.ok(trial.rtt.p50Ms < 250);
   });
@@ -136,12 +139,12 @@ test('a long stretch of skipped echoes shifts nothing, and where messages look a
     onMessage: (socket, data, binary, nth) => (nth < 5 || nth > 54) && echoBack(socket, data, binary),
   });
   const flags = '-A 1 --rate 100 --duration 1s --timeout 2s';
-  const { trial } = await measured([1, 3], flags, '-B 64KiB', url);
+  const { trial } = await measured(FAILED_OR_LATE, flags, '-B 64KiB', url);
   assert.deepEqual(
     [trial.messages.lost, trial.rtt.p50Ms < 400, findingCodes(trial).includes('replies-may-be-shifted')],
     [50, true, false],
   );
-  const alike = await measured([1, 3], flags, '--message hi --reply echo', url);
+  const alike = await measured(FAILED_OR_LATE, flags, '--message hi --reply echo', url);
   assert.ok(findingCodes(alike.trial).includes('replies-may-be-shifted'));
 });
 
@@ -154,4 +157,34 @@ test('connections that are given up count against errors.rate', async (t) => {
 test('a login that is refused fails a run that only listens', async (t) => {
   const { url } = await wsServer(t, { onMessage: (socket) => socket.close(1008) });
   assert.deepEqual((await measured(1, '-A 3 -M 0 --first-message bad', url)).trial.errors, { 'closed-1008': 3 });
+});
+
+test('a server that upgrades and never replies loses the messages, in bounded time', async (t) => {
+  const server = await wsServer(t, { onMessage() {} });
+  const { trial } = await measured(1, '-A 3 -M 1000 --timeout 1s', server.url);
+  assert.deepEqual(trial.errors, { 'reply-timeout': server.messages });
+  assert.deepEqual([trial.messages.lost, trial.rtt, trial.connections.dropped], [6, null, 0]);
+});
+
+test('a reply that is no echo fails, and the message names --reply any', async (t) => {
+  const { url } = await wsServer(t, { onMessage: (socket, data) => socket.send(`${data.subarray(0, -1)}!`) });
+  const { code, stdout } = await wsbattle('-A 2 --timeout 1s', url);
+  assert.equal(code, 1);
+  assert.match(stdout, /--reply\s+any/);
+  await measured(0, '-A 2 --reply any', url);
+});
+
+test('pushes after a subscription are counted, and invent no latency', async (t) => {
+  let pushCount = 0;
+  const onMessage = (socket) => {
+    const timer = setInterval(() => socket.readyState === socket.OPEN && ++pushCount && socket.send('tick'), 100);
+    socket.on('close', () => clearInterval(timer));
+  };
+  const { trial } = await measured(
+    0,
+    '-A 3 --first-message subscribe -M 0 --hold 1s',
+    (await wsServer(t, { onMessage })).url,
+  );
+  assert.ok(pushCount > 0);
+  assert.deepEqual([trial.messages.unsolicited, trial.messages.sent, trial.rtt], [pushCount, 0, null]);
 });

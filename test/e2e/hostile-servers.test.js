@@ -4,10 +4,10 @@ import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { constants, deflateRawSync } from 'node:zlib';
 import { Receiver } from 'ws';
-import { Sampler } from '../src/host/sampler.js';
-import { serverFramePieces } from '../src/wire/frames.js';
-import { rawServer, upgradeResponse } from './support/servers.js';
-import { start } from './support/wsbattle.js';
+import { Sampler } from '../../src/host/sampler.js';
+import { serverFramePieces } from '../../src/wire/frames.js';
+import { rawServer, upgradeResponse } from '../support/servers.js';
+import { start } from '../support/wsbattle.js';
 
 const MEMORY_CAP_BYTES = 500e6;
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { echoCommand, wsServer } from './support/servers.js';
-import { findingCodes, folderWith, measured, refused, wsbattle } from './support/wsbattle.js';
+import { echoCommand, wsServer } from '../support/servers.js';
+import { findingCodes, folderWith, measured, refused, wsbattle } from '../support/wsbattle.js';
 
 test("Thor's command line works as typed, and the backend counts the same", async (t) => {
   const echo = await echoCommand(t);
@@ -156,4 +156,10 @@ test('-V prints the version, and every command has examples in its help', async 
   for (const command of ['', 'run', 'battle', 'echo', 'report', 'compare', 'merge', 'kubernetes', 'doctor']) {
     assert.match((await wsbattle(command, '--help')).stdout, /Examples:\n {2}wsbattle /);
   }
+});
+
+test('101 connections on 4 workers are 101, and -M 5 is five messages', async (t) => {
+  const server = await wsServer(t);
+  const { trial } = await measured(0, '-A 101 -W 4 -M 5', server.url);
+  assert.deepEqual([server.connections, server.messages, trial.rtt.count], [101, 505, 505]);
 });

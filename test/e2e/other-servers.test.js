@@ -3,8 +3,8 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { test } from 'node:test';
-import { privateCa } from './support/certificates.js';
-import { folderWith, measured, needs, ROOT, skipIf, until } from './support/wsbattle.js';
+import { privateCa } from '../support/certificates.js';
+import { folderWith, measured, needs, ROOT, skipIf, until } from '../support/wsbattle.js';
 
 async function loadInEveryWay(t, [program, ...args]) {
   const { paths } = await privateCa(t);
@@ -21,7 +21,7 @@ async function loadInEveryWay(t, [program, ...args]) {
         0,
         '-A 10 -M 10 --pipeline 3 -B 20kB',
         deflate,
-        ['--ca', paths.ca],
+        scheme === 'wss' ? ['--ca', paths.ca] : [],
         `${scheme}://localhost:${port}`,
       );
       assert.deepEqual(

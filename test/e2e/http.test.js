@@ -4,9 +4,9 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { findProgram } from '../src/host/programs.js';
-import { metricNamed } from '../src/results/metrics.js';
-import { findingCodes, folderWith, measured, needs, ROOT, skipIf, wsbattle } from './support/wsbattle.js';
+import { findProgram } from '../../src/host/programs.js';
+import { metricNamed } from '../../src/results/metrics.js';
+import { findingCodes, folderWith, measured, needs, ROOT, skipIf, wsbattle } from '../support/wsbattle.js';
 
 const SHORT = '--duration 1s --repeat 1';
 const perRequest = metricNamed('upstream.connectionsPerRequest').read;
@@ -121,17 +121,19 @@ test('a server that leaves most connections unanswered fails, and is not ranked'
 });
 
 test(
-  'a proxy that resumes TLS sessions is marked where handshakes are measured',
+  'no built-in proxy resumes TLS sessions, and one that does is marked where handshakes are measured',
   needs('wrk', 'nginx', 'haproxy', 'caddy', 'traefik'),
-  async () => {
-    const { result } = await measured(
-      0,
-      'battle http-proxying -A 2 --tls --no-keepalive --proxies http-proxy,nginx,haproxy,traefik,caddy',
-      SHORT,
-    );
+  async (t) => {
+    const builtIn = readFileSync(join(ROOT, 'configs/nginx/nginx.conf'), 'utf8');
+    const cwd = folderWith(t, {
+      'resuming.conf': builtIn.replace(/ssl_session_tickets\s+off/, 'ssl_session_tickets on'),
+      's.yaml': `workload: http
+proxies: [http-proxy, nginx, haproxy, traefik, caddy, { name: resuming, use: nginx, template: resuming.conf }]`,
+    });
+    const { result } = await measured(0, 'battle s.yaml -A 2 --tls --no-keepalive', SHORT, { cwd });
     assert.deepEqual(
       result.trials.filter((trial) => findingCodes(trial).includes('tls-resumed')).map(({ target }) => target),
-      ['caddy'],
+      ['resuming'],
     );
     assert.deepEqual(result.findings, []);
     for (const trial of result.trials) assert.ok(perRequest(trial) < 0.5, trial.target);

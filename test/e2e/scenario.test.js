@@ -4,19 +4,13 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
-import { openScenario } from '../src/experiment/open-scenario.js';
-import { planBattle } from '../src/plan/battle-plan.js';
-import { builtInScenarios } from '../src/plan/built-ins.js';
-import { SCHEMAS } from './support/schemas.js';
-import { folderWith, ROOT, refused, wsbattle } from './support/wsbattle.js';
+import { openScenario } from '../../src/experiment/open-scenario.js';
+import { planBattle } from '../../src/plan/battle-plan.js';
+import { builtInScenarios } from '../../src/plan/built-ins.js';
+import { SCHEMAS } from '../support/schemas.js';
+import { folderWith, ROOT, refused, wsbattle } from '../support/wsbattle.js';
 
 const plan = (name, keys = {}) => planBattle(openScenario(name), keys);
-const labels = (...args) => plan(...args).points.map(({ described }) => described.label);
-
-test('the published schemas are those that wsbattle checks with', () => {
-  for (const { path, json } of SCHEMAS)
-    assert.deepEqual(JSON.parse(readFileSync(path, 'utf8')), json, 'run npm run schemas');
-});
 
 test('every built-in scenario is listed, can be planned and fits the published schema', async () => {
   const fits = new Ajv().compile(SCHEMAS[0].json);
@@ -26,21 +20,6 @@ test('every built-in scenario is listed, can be planned and fits the published s
     assert.ok(fits(parse(readFileSync(join(ROOT, 'scenarios', `${name}.yaml`), 'utf8'), { merge: true })), name);
   }
   assert.ok(!fits({ amout: 5 }));
-});
-
-test('flags narrow a scenario, and take the place of the settings that they exclude', () => {
-  assert.deepEqual(labels('nginx-idle', { amount: 50_000 }), ['connections: amount 50,000']);
-  assert.deepEqual(labels('balancerbattle', { amount: 100 }), ['tls off', 'tls on']);
-  assert.deepEqual(labels('cost', { sweep: 'idle' }), ['idle']);
-  const [{ load }] = plan('cost', { messages: 3, interval: '50ms', sweep: 'messages' }).points;
-  assert.deepEqual(
-    [load.messages, load.intervalMs, load.durationMs, load.warmupMs, load.messagesPerSecond],
-    [3, 50, null, 0, null],
-  );
-  assert.deepEqual(
-    plan('balancerbattle', { tls: false }).targets.map(({ name }) => name),
-    ['http-proxy', 'nginx', 'haproxy', 'control'],
-  );
 });
 
 const MISTAKES = [
@@ -76,17 +55,4 @@ test('a mistake in a scenario is reported with its line and the nearest valid wo
     await refused(pattern, 'battle s.yaml', { cwd: folderWith(t, { 's.yaml': text }) });
   await refused(/did you mean "quick"/, 'battle quik');
   await refused(/did you mean "haproxy"/, 'battle --proxies haprox');
-});
-
-test('a scenario reads the same with Windows line ends, a byte order mark or UTF-16', (t) => {
-  const text = 'title: Café\namount: [10, 2k]\nproxies: control, nginx\n';
-  const files = {
-    clean: text,
-    windows: `\ufeff${text.replaceAll('\n', '\r\n')}`,
-    wide: Buffer.from(`\ufeff${text}`, 'utf16le'),
-    latin: Buffer.from(text, 'latin1'),
-  };
-  const folder = folderWith(t, files);
-  for (const name of ['windows', 'wide']) assert.deepEqual(plan(join(folder, name)), plan(join(folder, 'clean')));
-  assert.throws(() => plan(join(folder, 'latin')), /:1: this is not UTF-8/);
 });

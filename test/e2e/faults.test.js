@@ -3,9 +3,9 @@ import { openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertNothingLeft, descendants, midTrial } from './support/processes.js';
-import { wsServer } from './support/servers.js';
-import { findingCodes, folderWith, measured, needsLinux, start, until, wsbattle } from './support/wsbattle.js';
+import { assertNothingLeft, descendants, midTrial } from '../support/processes.js';
+import { wsServer } from '../support/servers.js';
+import { findingCodes, folderWith, measured, needsLinux, start, until, wsbattle } from '../support/wsbattle.js';
 
 /** A battle whose first trial has finished, and whose second, of nginx, is under way. */
 async function battleInMidTrial(t) {

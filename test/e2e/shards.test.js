@@ -3,9 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import hdr from 'hdr-histogram-js';
-import { sumOf } from '../src/base/numbers.js';
-import { echoBack, wsServer } from './support/servers.js';
-import { findingCodes, folderWith, HELD_OR_LATE, measured, refused } from './support/wsbattle.js';
+import { sumOf } from '../../src/base/numbers.js';
+import { echoBack, wsServer } from '../support/servers.js';
+import { FAILED_OR_LATE, findingCodes, folderWith, HELD_OR_LATE, measured, refused } from '../support/wsbattle.js';
 
 test('four shards are exactly one run', async (t) => {
   const server = await wsServer(t, {
@@ -49,7 +49,9 @@ test('four shards are exactly one run', async (t) => {
     assert.deepEqual((await measured(HELD_OR_LATE, 'merge log', { cwd })).trial, trial);
   });
 
-  await t.test('thresholds apply to the whole', () => measured([1, 3], 'merge log --threshold rtt.max<60ms', { cwd }));
+  await t.test('thresholds apply to the whole', () =>
+    measured(FAILED_OR_LATE, 'merge log --threshold rtt.max<60ms', { cwd }),
+  );
 
   await t.test('missing, repeated, foreign and disjoint shards are refused', async () => {
     await refused(/shard 3 of 4 is missing/, 'merge 0 1 2', { cwd });

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { decodeFromCompressedBase64 } from 'hdr-histogram-js';
 import { parseAllDocuments } from 'yaml';
-import { CLUSTER_PROGRAMS, controlPlane, runPod } from './support/cluster.js';
-import { needsNamespaces } from './support/namespaces.js';
-import { echoBack, wsServer } from './support/servers.js';
-import { folderWith, HELD_OR_LATE, measured, refused, until, wsbattle } from './support/wsbattle.js';
+import { privateCa } from '../support/certificates.js';
+import { CLUSTER_PROGRAMS, controlPlane, runPod } from '../support/cluster.js';
+import { needsNamespaces } from '../support/namespaces.js';
+import { echoBack, wsServer } from '../support/servers.js';
+import { folderWith, HELD_OR_LATE, measured, refused, until, wsbattle } from '../support/wsbattle.js';
 
 const FOUR_SHARDS = 'kubernetes --shards 4 --image wsbattle:test';
 const TARGET = 'ws://127.0.0.1:1/';
@@ -43,12 +44,28 @@ test('pods have resources and a worker for each CPU, and are not root', async ()
   assert.equal(container.securityContext.allowPrivilegeEscalation, false);
 });
 
-test('input files are mounted', async (t) => {
+test('input files are mounted, from the Secret where they may hold one', async (t) => {
   const folder = folderWith(t, { 'my order.json': '{"buy":1}' });
-  const { ConfigMap, pod, container } = await printed(['--message', `@${join(folder, 'my order.json')}`], TARGET);
-  assert.deepEqual(decoded(ConfigMap.binaryData), { 'message-my_order.json': '{"buy":1}' });
+  const message = await printed('--with-secret', ['--message', `@${join(folder, 'my order.json')}`], TARGET);
+  assert.deepEqual(decoded(message.Secret.data), { 'message-my_order.json': '{"buy":1}' });
+  assert.deepEqual([message.ConfigMap, message.pod.volumes[0].secret.secretName], [undefined, 'wsbattle']);
+  const { args, volumeMounts } = message.container;
+  assert.ok(args.includes(`--message=@${volumeMounts[0].mountPath}/message-my_order.json`));
+
+  const { paths, ca } = await privateCa(t);
+  const { ConfigMap, pod, container } = await printed(['--ca', paths.ca], 'wss://127.0.0.1:1/');
+  assert.deepEqual(decoded(ConfigMap.binaryData), { 'ca-ca': ca });
   assert.deepEqual(pod.volumes, [{ name: 'files', configMap: { name: ConfigMap.metadata.name } }]);
-  assert.ok(container.args.includes(`--message=@${container.volumeMounts[0].mountPath}/message-my_order.json`));
+  assert.ok(container.args.includes(`--ca=${container.volumeMounts[0].mountPath}/ca-ca`));
+});
+
+test('a message is not printed, whether it is typed or in a file', async (t) => {
+  const cwd = folderWith(t, { 'order.json': '{"key":"hush"}' });
+  for (const message of ['{"key":"hush"}', '@order.json']) {
+    const { text, Secret, ConfigMap } = await printed('--message', message, `${TARGET}hush0a1b2c3d4e5f6`, { cwd });
+    assert.doesNotMatch(text, /hush/);
+    assert.deepEqual([Secret, ConfigMap], [undefined, undefined]);
+  }
 });
 
 test('secret values are printed only with --with-secret, and only in the Secret', async (t) => {
@@ -116,7 +133,6 @@ test(
     });
     const stored = {
       'secret/wsbattle': cluster.get('secret/wsbattle'),
-      'configmap/wsbattle': cluster.get('configmap/wsbattle'),
     };
 
     const runs = await Promise.all(pods.map((pod) => runPod(t, pod, stored)));

@@ -2,26 +2,28 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { openFileLimit } from '../src/host/limits.js';
-import { assertNothingLeft } from './support/processes.js';
-import { echoCommand } from './support/servers.js';
+import { sumOf } from '../../src/base/numbers.js';
+import { openFileLimit } from '../../src/host/limits.js';
+import { assertNothingLeft } from '../support/processes.js';
+import { echoCommand } from '../support/servers.js';
 import {
   absent,
   findingCodes,
   folderWith,
+  HELD_OR_LATE,
   measured,
   needs,
   needsLinux,
   ROOT,
   skipIf,
   wsbattle,
-} from './support/wsbattle.js';
+} from '../support/wsbattle.js';
 
 function assertClean({ trials }, amount) {
   for (const { target, connections, messages, served, errors } of trials) {
     assert.deepEqual(
-      [target, connections.opened, errors, served],
-      [target, amount, {}, { connections: amount, messages: messages.sent }],
+      [target, connections.opened, errors, served.connections, sumOf(served.byBackend, Number), served.messages],
+      [target, amount, {}, amount, amount, messages.sent],
     );
   }
 }
@@ -98,7 +100,7 @@ test(
   '50,000 connections are held through nginx',
   skipIf(absent('nginx') || (lacksRoom && 'it needs Linux and 10,000 open files')),
   async () => {
-    const { result, trial } = await measured([0, 3], 'battle -A 50000 --hold 0 --proxies nginx');
+    const { result, trial } = await measured(HELD_OR_LATE, 'battle -A 50000 --hold 0 --proxies nginx');
     assertClean(result, 50_000);
     assert.equal(trial.connections.peak, 50_000);
   },
@@ -150,7 +152,7 @@ test("a user's config, command and running proxy take part, from outside the che
         - { name: relay, command: 'node {{home}}/relay.mjs {{port}} {{backendPort}} 0 0' }
         - { name: running, url: '${echo.url}', pid: ${echo.pid} }`,
   });
-  const { result } = await measured(0, 'battle', [join(cwd, 's.yaml')]);
+  const { result } = await measured(0, 'battle --save-configs', [join(cwd, 's.yaml')]);
   assert.match(result.configs[0].text, /proxy_read_timeout 99s/);
   assert.deepEqual(
     result.trials.map(({ rtt, proxy }) => [rtt.count, proxy.peakMemoryBytes > 0]),
@@ -179,7 +181,7 @@ test('a planted delay is called, and breaks a threshold relative to the control'
   assert.equal(code, 1);
   assert.match(stdout, /before is best for latency \(median\)/);
   assert.match(stdout, /broken +rtt.p50<1.5x: after has/);
-  assert.deepEqual(stderr.match(/(before|after)(?=, repeat)/g), [
+  assert.deepEqual(stderr.match(/(before|after)(?=, round)/g), [
     'before',
     'after',
     'after',

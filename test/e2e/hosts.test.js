@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { needsNamespaces } from './support/namespaces.js';
-import { assertNothingLeft, commandOf } from './support/processes.js';
-import { ADDRESSES, boundAddresses, connectionCount, SSH_PROGRAMS, sshHosts } from './support/ssh-hosts.js';
-import { findingCodes, folderWith, measured, ROOT, start, until, wsbattle } from './support/wsbattle.js';
+import { needsNamespaces } from '../support/namespaces.js';
+import { assertNothingLeft, commandOf } from '../support/processes.js';
+import { ADDRESSES, boundAddresses, connectionCount, SSH_PROGRAMS, sshHosts } from '../support/ssh-hosts.js';
+import { findingCodes, folderWith, measured, ROOT, start, until, wsbattle } from '../support/wsbattle.js';
 
 const NEEDS_HOSTS = needsNamespaces(...SSH_PROGRAMS, 'nginx');
 const THREE_HOSTS = '--on proxy=proxy --on backend=backend --on load=load';
@@ -15,9 +15,12 @@ const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 const rolesIn = ({ environment }) => environment.map(({ role }) => role);
 
 function assertCounts({ connections, messages, served }, expected) {
-  assert.deepEqual(served, expected);
+  assert.deepEqual(served, { ...expected, byBackend: [expected.connections] });
   assert.deepEqual({ connections: connections.opened, messages: messages.answered }, expected);
 }
+
+/** The backend's own sockets would not tell, since it rehearses. */
+const isUnderLoad = ({ proxy }) => connectionCount(proxy) >= 2 * CONNECTIONS;
 
 /** An sshd may wait long on a dead link; that is not ours to stop. */
 async function assertHostsClear({ all, scratch }, withinMs = 10_000) {
@@ -40,7 +43,7 @@ async function inSecondTrial(t, hosts) {
   );
   await until(() => {
     assert.equal(run.child.exitCode, null, run.stderr);
-    return existsSync(output) && connectionCount(hosts.backend) >= CONNECTIONS;
+    return existsSync(output) && isUnderLoad(hosts);
   }, 60_000);
   assert.ok(hosts.proxy.guests().some((pid) => /nginx/.test(commandOf(pid))));
   return { run, output };
@@ -146,7 +149,7 @@ test('listeners bind only the address that the next hop needs', NEEDS_HOSTS, asy
     hosts.access(),
     hosts.onController(),
   );
-  await until(() => connectionCount(hosts.backend) >= CONNECTIONS);
+  await until(() => isUnderLoad(hosts));
   const { controller, load, proxy, backend } = hosts;
   assert.deepEqual([controller, load, proxy, backend].map(boundAddresses), [
     [],

@@ -1,10 +1,19 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sumOf } from '../src/base/numbers.js';
-import { descendants, midTrial } from './support/processes.js';
-import { echoBack, echoCommand, wsServer } from './support/servers.js';
-import { findingCodes, folderWith, HELD_OR_LATE, measured, needsLinux, start, wsbattle } from './support/wsbattle.js';
+import { sumOf } from '../../src/base/numbers.js';
+import { descendants, midTrial } from '../support/processes.js';
+import { echoBack, echoCommand, wsServer } from '../support/servers.js';
+import {
+  FAILED_OR_LATE,
+  findingCodes,
+  folderWith,
+  HELD_OR_LATE,
+  measured,
+  needsLinux,
+  start,
+  wsbattle,
+} from '../support/wsbattle.js';
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -104,7 +113,7 @@ test('--rate holds when connections drop', async (t) => {
     onConnection: (socket, { url }) => Number(url.slice(1)) % 2 && socket.close(),
     onMessage: echoBack,
   });
-  const { trial } = await measured([1, 3], '-A 6 -W 1 --rate 100 --duration 1s', `${server.url}/{{id}}`);
+  const { trial } = await measured(FAILED_OR_LATE, '-A 6 -W 1 --rate 100 --duration 1s', `${server.url}/{{id}}`);
   assert.equal(trial.connections.dropped, 3);
   assert.equal(trial.messages.sent, 100);
 });
@@ -168,4 +177,28 @@ test('a stall that begins in the warm-up shows in a closed loop', async (t) => {
     onMessage: (socket, data, binary, nth) => setTimeout(() => echoBack(socket, data, binary), nth === 1 ? 900 : 10),
   });
   assert.ok((await measured(0, '-A 1 --warmup 500ms --duration 1s', url)).trial.rtt.maxMs > 890);
+});
+
+test('no more requests overlap than --pipeline allows', async (t) => {
+  for (const pipeline of [1, 4]) {
+    let waiting = 0;
+    let most = 0;
+    const onMessage = (socket, data) => {
+      most = Math.max(most, ++waiting);
+      setTimeout(() => waiting-- && echoBack(socket, data, false), 10);
+    };
+    await measured(0, `-A 1 -M 21 --pipeline ${pipeline}`, (await wsServer(t, { onMessage })).url);
+    assert.equal(most, pipeline);
+  }
+});
+
+test('a second in which the server does not read shows in the percentiles', async (t) => {
+  const onMessage = (socket, data, binary, nth) => {
+    echoBack(socket, data, binary);
+    if (nth === 100) socket.pause() ?? setTimeout(() => socket.resume(), 1000);
+  };
+  const server = await wsServer(t, { onMessage });
+  const { trial } = await measured(HELD_OR_LATE, '-A 1 -B 64KiB --rate 200 --duration 2s', server.url);
+  assert.ok(trial.rtt.p99Ms > 900, `p99 is ${trial.rtt.p99Ms} ms`);
+  assert.equal(server.messages, 400);
 });
