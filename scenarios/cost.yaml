@@ -1,29 +1,32 @@
 title: What each proxy costs
-description: "The one to choose a proxy by: CPU per message and per handshake, memory per connection, added latency."
+description: "The default, and the one to choose a proxy by: CPU per message and per handshake, memory per connection, added latency."
 proxies: [control, http-proxy, nginx, haproxy]
-repeat: 5
+repeat: auto
 
-# Every load is paced well below what two cores can give, so that no figure depends on the generator's speed.
+# The rates are ceilings. They come down to what the machine and the slowest proxy carry with ease.
+fit-rate: true
 sweeps:
   messages:
     amount: 100
     rate: 10000
-    warmup: 1s
-    duration: 3s
-    metrics: [proxy.cpuPerMessage, rtt.p50, rtt.p99]
+    warmup: 200ms
+    duration: 400ms
+    metrics: [proxy.cpuPerMessage, rtt.p50]
   ws-handshakes:
-    amount: 5000
-    connect-rate: 2000
-    messages: 0
-    metrics: [proxy.cpuPerConnection, handshake.p50]
-  wss-handshakes:
     amount: 1000
+    connect-rate: 1500
+    warmup: 250ms
+    messages: 0
+    metrics: [proxy.cpuPerConnection]
+  wss-handshakes:
+    amount: 200
     connect-rate: 400
+    warmup: 125ms
     messages: 0
     tls: true
-    metrics: [proxy.cpuPerConnection, handshake.p50]
+    metrics: [proxy.cpuPerConnection]
   idle:
-    amount: 5000
-    connect-rate: 4000
-    hold: 500ms
-    metrics: [proxy.memoryPerConnection, proxy.peakMemory]
+    amount: 2000
+    connect-rate: 3000
+    hold: 0s
+    metrics: [proxy.memoryPerConnection]

@@ -4,14 +4,17 @@ proxies:
   - { name: before, use: nginx, template: before.conf }
   - { name: after, use: nginx, template: nginx.conf }
 control: before
-repeat: 8
+repeat: auto
+time-limit: 45s
 
 amount: 100
 rate: 10000
-warmup: 1s
-duration: 3s
-metrics: [proxy.cpuPerMessage, rtt.p50, proxy.peakMemory]
+fit-rate: true
+warmup: 200ms
+duration: 500ms
+metrics: [proxy.cpuPerMessage]
+also-show: [rtt.p50, proxy.peakMemory]
 
 threshold:
-  - after:proxy.cpuPerMessage < before + 15%
-  - after:rtt.p50 < before + 200us
+  - after:proxy.cpuPerMessage < before + 5%
+  - after:rtt.p50 < before + 100us

@@ -8,6 +8,7 @@ import { formatQuantity } from '../base/quantity.js';
 import { Teardown } from '../base/teardown.js';
 import { takesPart } from '../plan/experiment-plan.js';
 import { REPEAT_FLAG } from '../plan/load-flags.js';
+import { metricNamed } from '../results/metrics.js';
 import { makeResult } from '../results/result.js';
 import { makeTls } from '../rig/certificate.js';
 import { findCapacity } from './capacity.js';
@@ -118,6 +119,18 @@ class Runner {
   }
 
   /**
+   * Where time is short, the backend alone sits out a point that is only about what proxies cost.
+   * @param {ProxySpec} target
+   * @param {number} index
+   */
+  #isOfUse({ name }, index) {
+    const { autoRepeat, bare, targets, points, alsoShown, thresholds, claims } = this.#result.plan;
+    if (!autoRepeat || !bare.includes(name) || bare.length === targets.length) return true;
+    const names = [...points[index].metrics, ...alsoShown];
+    return thresholds.length + claims.length > 0 || names.some((metric) => !metricNamed(metric).ofProxy);
+  }
+
+  /**
    * One trial for each target at a point.
    * @param {number} index
    * @param {ProxySpec[]} wanted
@@ -126,7 +139,7 @@ class Runner {
    */
   async #runRound(index, wanted, round) {
     const { plan: described, trials } = this.#result;
-    const targets = wanted.filter((target) => takesPart(target, this.#points[index]));
+    const targets = wanted.filter((target) => takesPart(target, this.#points[index]) && this.#isOfUse(target, index));
     for (let fittings = 0; ; fittings++) {
       const point = this.#points[index];
       const startedAtMs = nowMs();
@@ -138,7 +151,7 @@ class Runner {
         await this.#observer.onTrialEnd(this.#concluded(this.#result));
       }
       const mayFit = round === 1 && fittings < MOST_FITTINGS && !this.#isCutShort;
-      const share = mayFit ? easyShareOfRate(trials.slice(firstTrial)) : 1;
+      const share = mayFit ? easyShareOfRate(trials.slice(firstTrial), point.load) : 1;
       if (share === 1 || !point.atLowerRate) return nowMs() - startedAtMs;
       trials.length = firstTrial;
       this.#points[index] = point.atLowerRate(share);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { findProgram } from '../../src/host/programs.js';
+import { findProgram } from '../src/host/programs.js';
 import { ECHO, here, median, onClientCpu, ROUNDS, rounded, STOCK_ECHO, startServer, timed, WSBATTLE } from './tools.js';
 
 const ECHO_JOB = { amount: 100, concurrent: 100, messages: 2000, buffer: 1024, pipeline: 1 };

@@ -1,7 +1,7 @@
 // The load that a Node user writes by hand: the `ws` client, and a histogram of round trips.
 import hdr from 'hdr-histogram-js';
 import WebSocket from 'ws';
-import { KEY_EXCHANGE_GROUPS } from '../../src/base/tls.js';
+import { KEY_EXCHANGE_GROUPS } from '../src/base/tls.js';
 
 const job = JSON.parse(process.argv[2]);
 const generator = job.generator && (await import(job.generator)).default;

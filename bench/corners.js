@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pidusage from 'pidusage';
-import { maxOf, sumOf } from '../../src/base/numbers.js';
-import { Sampler } from '../../src/host/sampler.js';
+import { maxOf, sumOf } from '../src/base/numbers.js';
+import { Sampler } from '../src/host/sampler.js';
 import { ECHO, median, onClientCpu, rounded, startServer, timed, trialOf, WSBATTLE } from './tools.js';
 
 const bytesOf = ({ memoryBytes }) => memoryBytes;

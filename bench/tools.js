@@ -2,11 +2,11 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { assignableCpus } from '../../src/host/placement.js';
-import { Sampler } from '../../src/host/sampler.js';
+import { assignableCpus } from '../src/host/placement.js';
+import { Sampler } from '../src/host/sampler.js';
 
 export const here = (name) => fileURLToPath(new URL(name, import.meta.url));
-export const WSBATTLE = [process.execPath, here('../../bin/wsbattle.js')];
+export const WSBATTLE = [process.execPath, here('../bin/wsbattle.js')];
 export const ROUNDS = Number(process.env.ROUNDS ?? 3);
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 export const rounded = (value) => Number(value.toPrecision(3));

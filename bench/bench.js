@@ -1,0 +1,16 @@
+// npm run bench [-- SECTION...]. ROUNDS sets the rounds, and K6 names k6 where it is not on PATH.
+import { memory, pacing, reports, sampling, soak, startup } from './corners.js';
+import { clients, servers } from './peers.js';
+import { agreement, cost, gate, planted, twins } from './verdicts.js';
+
+const USUAL = { clients, servers, memory, pacing, startup, sampling, reports };
+const VERDICTS = { planted, twins, agreement, cost, gate };
+const SECTIONS = { ...USUAL, ...VERDICTS, soak };
+const typed = process.argv.slice(2).flatMap((name) => (name === 'verdicts' ? Object.keys(VERDICTS) : name));
+const names = typed.length > 0 ? typed : Object.keys(USUAL);
+
+for (const name of names) {
+  if (!SECTIONS[name]) throw new Error(`The sections are verdicts, ${Object.keys(SECTIONS).join(', ')}.`);
+  console.log(name);
+  console.table(await SECTIONS[name]());
+}

@@ -1,0 +1,127 @@
+// How often real battles call a planted difference, and how often one that is not there. BATTLES scales their number.
+import { spawn } from 'node:child_process';
+import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isRigBound } from '../src/analysis/severity.js';
+import { battle } from '../src/index.js';
+import { here, median, onClientCpu, rounded, timed, WSBATTLE } from './tools.js';
+
+const BATTLES = Number(process.env.BATTLES ?? 10);
+const CPU = 'proxy.cpuPerMessage';
+const LOAD = { amount: 100, rate: 10_000, warmup: '200ms', duration: '500ms', repeat: 'auto' };
+const TWINS = ['a', 'b'].map((name) => ({ name, use: 'nginx' }));
+/** Takes one CPU or the other for up to 300 ms, about a third of the time, and stops by itself. */
+const NEIGHBOUR = `(function burst() {
+  for (const end = Date.now() + 300 * Math.random(); Date.now() < end; );
+  if (process.uptime() < 1800) setTimeout(burst, 600 * Math.random());
+})()`;
+
+const relay = (name, spinUs, morePercent) => ({
+  name,
+  command: ['node', here('../test/servers/slow-proxy.js'), '{{port}}', '{{backendPort}}', 0, spinUs, morePercent],
+});
+const verdictOf = ({ verdicts }, metric, target, reference) =>
+  verdicts.find((verdict) => verdict.metric === metric && verdict.target === target && verdict.reference === reference);
+const hasWinner = ({ verdicts }) => verdicts.some(({ call }) => call === 'better');
+
+/** Runs battles one after another, and counts those that `isIt` picks. */
+async function tally(count, keys, isIt, ratioOf) {
+  const runs = [];
+  while (runs.length < count) {
+    const startedAtMs = performance.now();
+    runs.push({ result: await battle(keys), seconds: (performance.now() - startedAtMs) / 1000 });
+  }
+  const results = runs.map(({ result }) => result);
+  return {
+    battles: `${results.filter(isIt).length} of ${count}`,
+    'median ratio': rounded(median(results.map(ratioOf))),
+    'median rounds': median(results.map(({ plan }) => plan.repeats)),
+    'median s': rounded(median(runs.map(({ seconds }) => seconds))),
+    'longest s': rounded(Math.max(...runs.map(({ seconds }) => seconds))),
+  };
+}
+
+export async function planted() {
+  const called = (metric, slowed, keys) => {
+    const verdict = (result) => verdictOf(result, metric, 'slowed', 'plain');
+    const proxies = [relay('plain', 0, 0), slowed];
+    return tally(
+      BATTLES,
+      { ...LOAD, proxies, metrics: [metric], ...keys },
+      (result) => verdict(result).call === 'worse',
+      (result) => verdict(result).ratio,
+    );
+  };
+  return {
+    '5% more CPU is worse, in 20 s': await called(CPU, relay('slowed', 0, 5), { 'time-limit': '20s' }),
+    '3% more CPU is worse, in 60 s': await called(CPU, relay('slowed', 0, 3), {}),
+    // The delay is a busy wait, so the rate leaves room for it.
+    '100 µs of delay is worse, in 60 s': await called('rtt.p50', relay('slowed', 100, 0), { rate: 1000 }),
+  };
+}
+
+export async function twins() {
+  const cpu = (result) => verdictOf(result, CPU, 'a', 'b');
+  const ratio = (result) => cpu(result).ratio;
+  const winners = () => tally(2 * BATTLES, { ...LOAD, proxies: TWINS, 'time-limit': '10s' }, hasWinner, ratio);
+  const isSame = (result) => cpu(result).call === 'same';
+  const table = {
+    'the same in CPU': await tally(BATTLES, { ...LOAD, proxies: TWINS, metrics: [CPU] }, isSame, ratio),
+    'a winner in any of four metrics': await winners(),
+  };
+  const neighbour = spawn(process.execPath, ['-e', NEIGHBOUR], { stdio: 'ignore' });
+  return { ...table, 'the same, beside a busy process': await winners().finally(() => neighbour.kill()) };
+}
+
+/** Whether turns change what is measured: the same load with them, and one proxy after another. */
+export async function agreement() {
+  const others = ['haproxy', 'http-proxy', 'caddy'];
+  const keys = { ...LOAD, warmup: '500ms', proxies: ['nginx', ...others], metrics: [CPU] };
+  const inTurns = await battle({ ...keys, repeat: Math.max(3, BATTLES - 2) });
+  const apart = await battle({ ...keys, repeat: 3 * BATTLES, turns: false });
+  const describe = ({ ratio, low, high }) => `${rounded(ratio)} (${rounded(low)} to ${rounded(high)})`;
+  return Object.fromEntries(
+    others.map((name) => {
+      const [one, other] = [inTurns, apart].map((result) => verdictOf(result, CPU, name, 'nginx'));
+      const row = {
+        'in turns': describe(one),
+        'one after another': describe(other),
+        quotient: rounded(one.ratio / other.ratio),
+      };
+      return [`CPU per message, ${name} over nginx`, row];
+    }),
+  );
+}
+
+/** The default battle, on all CPUs and on one. */
+export function cost() {
+  const command = [...WSBATTLE, 'battle', '--json'];
+  const describe = ({ stdout, wallMs }) => {
+    const { verdicts, trials, plan } = JSON.parse(stdout);
+    const apart = verdicts.filter(({ metric, ratio }) => metric.startsWith('proxy.') && ratio >= 1.05);
+    return {
+      'costs 5% apart that are called': `${apart.filter(({ call }) => call === 'worse').length} of ${apart.length}`,
+      'saturated trials': `${trials.filter(isRigBound).length} of ${trials.length}`,
+      'rates lowered': plan.points.filter(({ fitted }) => fitted).length,
+      s: rounded(wallMs / 1000),
+    };
+  };
+  return { 'all CPUs': describe(timed(command)), 'one CPU': describe(timed(onClientCpu(command))) };
+}
+
+/** The CI recipe of the docs, with one config on both sides. */
+export async function gate() {
+  const folder = mkdtempSync(join(tmpdir(), 'bench-'));
+  const scenario = join(folder, 'proxy-change.yaml');
+  copyFileSync(here('../docs/examples/proxy-change.yaml'), scenario);
+  for (const name of ['before.conf', 'nginx.conf'])
+    copyFileSync(here('../configs/nginx/nginx.conf'), join(folder, name));
+  const passes = await tally(
+    2 * BATTLES,
+    { scenario },
+    ({ outcome }) => outcome.exitCode === 0,
+    (result) => verdictOf(result, CPU, 'after', 'before').ratio,
+  ).finally(() => rmSync(folder, { recursive: true }));
+  return { 'passes on equal configs': passes };
+}
