@@ -50,17 +50,12 @@ export async function run(keys, observer = {}) {
  * @returns {Promise<Result>}
  */
 export async function battle(keys = {}, observer = {}) {
-  const [{ CALLER_KEYS, NARROWING_KEYS, planBattle }, { openScenario }] = await Promise.all([
+  const [{ planBattle, splitKeys }, { openScenario }] = await Promise.all([
     import('./plan/battle-plan.js'),
     import('./experiment/open-scenario.js'),
   ]);
-  const { scenario, ...others } = given(keys);
-  if (scenario !== undefined || Object.keys(others).every((key) => NARROWING_KEYS.includes(key)))
-    return carryOut(planBattle(openScenario(scenario ?? 'cost'), others), observer);
-  /** @param {boolean} ofCaller */
-  const pick = (ofCaller) =>
-    Object.fromEntries(Object.entries(others).filter(([key]) => CALLER_KEYS.includes(key) === ofCaller));
-  return carryOut(planBattle(openScenario(pick(false)), pick(true)), observer);
+  const { source, overrides } = splitKeys(given(keys));
+  return carryOut(planBattle(openScenario(source), overrides), observer);
 }
 
 /**

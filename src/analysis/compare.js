@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.js';
+import { EXIT } from '../base/exit-codes.js';
 import { groupBy } from '../base/numbers.js';
 import { formatShare } from '../base/quantity.js';
 import { formatSetting } from '../base/settings-text.js';
@@ -6,7 +7,6 @@ import { metricNamed } from '../results/metrics.js';
 import { changeInFigure, changesInFailures, hasLikeMemory } from './changes.js';
 import { nameGroup, trialGroups, valuesOf } from './groups.js';
 import { slowdownOf } from './machine-speed.js';
-import { EXIT_CODES } from './outcome.js';
 import { isMeasured } from './severity.js';
 import { averageOf } from './statistics.js';
 import { REPORT_RISK } from './verdicts.js';
@@ -135,6 +135,6 @@ export function compareResults(base, next, tolerance) {
     tolerance,
     notes: [...describeSetUps(base, next, pairs), ...gaps],
     status,
-    outcome: { exitCode: EXIT_CODES[status], summary: `${LEADS[status]}${counts && `: ${counts}`}.` },
+    outcome: { exitCode: EXIT[status], summary: `${LEADS[status]}${counts && `: ${counts}`}.` },
   };
 }

@@ -1,4 +1,5 @@
-import { EXIT_CODES, outcomeOf } from './outcome.js';
+import { EXIT } from '../base/exit-codes.js';
+import { outcomeOf } from './outcome.js';
 import { judgeContests } from './verdicts.js';
 
 /** @import { Result } from '../results/schema.js' */
@@ -23,6 +24,6 @@ export function conclude(result) {
         call,
       })),
     ),
-    outcome: { exitCode: EXIT_CODES[status], summary },
+    outcome: { exitCode: EXIT[status], summary },
   };
 }

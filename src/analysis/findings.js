@@ -1,3 +1,4 @@
+import { withoutTimes } from '../results/trial.js';
 import { GENERATOR_FINDINGS } from './findings/generator.js';
 import { RIG_FINDINGS } from './findings/rig.js';
 import { TARGET_FINDINGS } from './findings/target.js';
@@ -16,17 +17,6 @@ export const FINDINGS = { ...GENERATOR_FINDINGS, ...RIG_FINDINGS, ...TARGET_FIND
 export const kindOf = ({ code }) => (Object.hasOwn(FINDINGS, code) ? FINDINGS[code] : { severity: 'warning' });
 
 /**
- * @param {Trial} trial
- * @returns {Trial}
- */
-const withoutTimes = (trial) => ({
-  ...trial,
-  rtt: null,
-  plannedToReply: null,
-  series: trial.series.map((second) => ({ ...second, rtt: null })),
-});
-
-/**
  * A trial with the findings that follow from its own figures, each with its remedy.
  * @param {Trial} trial
  * @param {Point['workload']} workload With the rates that this very trial was to have.
@@ -43,7 +33,15 @@ export function diagnose(trial, workload) {
     const advice = typeof remedy === 'function' ? remedy(trial, workload) : remedy;
     return advice ? { ...finding, message: `${finding.message} ${advice}` } : finding;
   });
-  return { ...(found.some((finding) => kindOf(finding).withholdsTimes) ? withoutTimes(trial) : trial), findings };
+  const kinds = found.map(kindOf);
+  const { strayExample } = trial;
+  return {
+    ...(kinds.some(({ withholdsTimes }) => withholdsTimes) ? withoutTimes(trial) : trial),
+    ...(kinds.some(({ withholdsRates }) => withholdsRates) && { spans: {} }),
+    // What a server says is kept only where it explains something.
+    strayExample: found.some(({ message }) => message.includes(`"${strayExample}"`)) ? strayExample : null,
+    findings,
+  };
 }
 
 /**

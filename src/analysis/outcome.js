@@ -10,9 +10,6 @@ import { applyThresholds } from './thresholds.js';
 /** @import { Gate } from './thresholds.js' */
 /** @typedef {'held' | 'failed' | 'unmeasured'} Status */
 
-/** @type {Record<Status, number>} */
-export const EXIT_CODES = { held: 0, failed: 1, unmeasured: 3 };
-
 /**
  * The failures, in words, that no threshold has taken charge of.
  * @param {TrialGroup[]} groups

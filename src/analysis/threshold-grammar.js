@@ -72,7 +72,7 @@ export const resolveTarget = (name, { targets, control }) =>
  * @param {string} text
  * @param {{ targets: string[], control: string | null }} plan
  */
-export function unknownTargetIn(text, plan) {
+function unknownTargetIn(text, plan) {
   const { target, reference } = parseThreshold(text);
   return [target, reference]
     .filter((name) => name !== null)

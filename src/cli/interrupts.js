@@ -1,4 +1,4 @@
-import { EXIT } from './exit-codes.js';
+import { EXIT } from '../base/exit-codes.js';
 
 /** npm passes a terminal's Ctrl-C on to a program that has had it already. */
 const SAME_SIGNAL_MS = 100;

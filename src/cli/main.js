@@ -1,6 +1,6 @@
 import { codeOf, MeasureError, UsageError } from '../base/errors.js';
+import { EXIT } from '../base/exit-codes.js';
 import { visibleLines } from '../base/visible.js';
-import { EXIT } from './exit-codes.js';
 import { buildProgram } from './program.js';
 
 /** @param {unknown} error */

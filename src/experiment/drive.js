@@ -1,6 +1,6 @@
 import { epochMs, fromEpochMs, milestone, sleepUntil } from '../base/clock.js';
 import { shuffled } from '../base/numbers.js';
-import { mostOpen, scheduleMs, startsTogether } from '../plan/schedule.js';
+import { mostOpen, scheduleMs, startsTogether, stepsOf } from '../plan/schedule.js';
 import { Collector } from './collector.js';
 import { takeTurns } from './turns.js';
 
@@ -170,6 +170,7 @@ class Drive {
       targets: this.#targets,
       warmupMs: plan.warmupMs,
       scheduleMs: scheduleMs(plan) ?? 0,
+      stepMs: stepsOf(plan).messageStepMs,
       play: (target, fromMs, toMs) => this.#load.turn({ target, openingMs: openingsMs[target], fromMs, toMs, talkers }),
       onWindowBegin: () => this.#beginWindow(),
       isStopped: () => this.#isStopped,

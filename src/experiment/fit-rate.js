@@ -1,4 +1,4 @@
-import { isRigBound } from '../analysis/severity.js';
+import { isMeasured, isRigBound } from '../analysis/severity.js';
 import { maxOf } from '../base/numbers.js';
 import { failureShare } from '../results/metrics.js';
 import { cpuShares } from '../results/usage.js';
@@ -17,7 +17,7 @@ const AIMED_SHARE = 0.5;
  */
 export function easyShareOfRate(trials, { holdMs }) {
   // A failure is a result, and is never measured away.
-  if (trials.some((trial) => (failureShare(trial) ?? 1) > 0)) return 1;
+  if (trials.some((trial) => (failureShare(trial) ?? 1) > 0 || !(isMeasured(trial) || isRigBound(trial)))) return 1;
   const busiest = maxOf(trials, (trial) => {
     // What held connections cost does not depend on how busy anyone was in opening them.
     if (holdMs !== null) return Number(isRigBound(trial));

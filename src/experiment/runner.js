@@ -47,12 +47,13 @@ class Runner {
   constructor(plan, topology, { present, versions, findings }, observer) {
     const { command, repeats } = plan;
     const { machine } = topology.proxy;
-    const fitting = plan.points.filter(({ proxyWorkers }) => proxyWorkers <= machine.cpus);
+    const contested = plan.points.filter((point) => present.some((target) => takesPart(target, point)));
+    const fitting = contested.filter(({ proxyWorkers }) => proxyWorkers <= machine.cpus);
     this.#plan = plan;
     this.#topology = topology;
     this.#observer = observer;
     this.#targets = present;
-    this.#points = plan.staysWithinCpus && fitting.length > 0 ? fitting : [...plan.points];
+    this.#points = plan.staysWithinCpus && fitting.length > 0 ? fitting : contested;
     const blank = makeResult({
       ...plan.described,
       command,

@@ -1,6 +1,7 @@
 import { MeasureError, messageOf, StartError, UsageError } from '../base/errors.js';
 import { counted, formatCount } from '../base/quantity.js';
 import { hostAndPort } from '../host/addresses.js';
+import { isDirect } from '../plan/experiment-plan.js';
 import { expectedPeak, rehearsalSize } from '../plan/schedule.js';
 import { WHOLE } from '../plan/split.js';
 import { addressFor } from './topology.js';
@@ -40,9 +41,6 @@ export const proxyIdOf = ({ name }) => `proxy ${name}`;
  */
 export const hasBackend = ({ serves, url }, { backendPort }) => !serves && (url === null || backendPort !== null);
 
-/** @param {ProxySpec} spec */
-const isBare = ({ programs, url }) => programs.length === 0 && url === null;
-
 /**
  * Only what a proxy itself did is held against it.
  * @param {'proxy' | 'backend' | 'generator'} role
@@ -72,8 +70,8 @@ async function startBackend({ plan, topology, point, tls }, specs, cpus) {
     fixedPort: plan.backendPort,
   };
   const targets = specs.map((spec) => ({
-    address: addressFor(host, isBare(spec) ? loads : [proxy]),
-    tls: isBare(spec) ? tls : null,
+    address: addressFor(host, isDirect(spec) ? loads : [proxy]),
+    tls: isDirect(spec) ? tls : null,
   }));
   if (!plan.httpBackend) {
     const rehearsal = load.warmupMs > 0 ? null : rehearsalSize(load, WHOLE);

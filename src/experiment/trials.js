@@ -52,6 +52,25 @@ async function startLoad({ plan, point, topology: { loads, proxy } }, load, cpus
 }
 
 /**
+ * A worker blanks only a connection's own row of --data, and a server may pass on what other users sent.
+ * @param {import('../results/schema.js').Recording} recording
+ * @param {LoadPlan} load
+ */
+function withoutOthersCells(recording, load) {
+  if (!load.data) return recording;
+  const { strayExample, errorDetails } = recording;
+  const details = Object.entries(errorDetails).map(([code, text]) => [
+    code,
+    text.replace(/(?<=: ).*/s, (quote) => redactFor(quote, load)),
+  ]);
+  return {
+    ...recording,
+    strayExample: strayExample && redactFor(strayExample, load),
+    errorDetails: Object.fromEntries(details),
+  };
+}
+
+/**
  * Loads the targets that are up, and reads what the rig has to say.
  * @param {Session} session
  * @param {RunningTarget[]} running
@@ -62,6 +81,9 @@ async function startLoad({ plan, point, topology: { loads, proxy } }, load, cpus
 async function measure(session, running, cpus, observer) {
   const { plan, point, round, topology } = session;
   const loadPlan = aimLoad(session, running);
+  const proxyIds = running.map(({ spec }) => proxyIdOf(spec));
+  // The proxies are idle while the workers start.
+  const idling = point.order === 'turns' ? topology.proxy.rig('idleCores', proxyIds).catch(() => []) : [];
   let load;
   try {
     load = await startLoad(session, loadPlan, cpus);
@@ -70,6 +92,7 @@ async function measure(session, running, cpus, observer) {
     if (plan.command === 'run') throw error;
     return running.map(() => ({ findings: [startFinding('generator', error)] }));
   }
+  const idleCores = await idling;
   const lateMs = epochMs() - (plan.startAtEpochMs ?? Number.POSITIVE_INFINITY);
   const hasRig = running.some(
     ({ spec, backendIndex }) => spec.url === null || spec.pid !== null || backendIndex !== -1,
@@ -81,7 +104,7 @@ async function measure(session, running, cpus, observer) {
     inTurns: point.order === 'turns',
     startAtEpochMs: lateMs < 0 ? plan.startAtEpochMs : null,
     strangers: indexes.filter((i) => running[i].spec.url !== null),
-    // A host that is gone shows in the next.
+    // A host that is gone is noticed by `brokenTargets`.
     sample: (moment) => Promise.allSettled(rigHosts.map((host) => host.rig('sample', moment))),
     async brokenTargets() {
       const ids = (await Promise.all(rigHosts.map((host) => host.rig('faultyIds').catch(() => [BACKEND_ID])))).flat();
@@ -110,11 +133,11 @@ async function measure(session, running, cpus, observer) {
       message: `The proxy was given CPU ${cpus?.proxy}, and moved to ${ranOn}.`,
     };
     return {
-      ...recording,
+      ...withoutOthersCells(recording, loadPlan),
       startedAt,
       turns,
       cpus: ranOn ? { ...cpus, proxy: ranOn } : cpus,
-      proxy: proxy && (turns > 0 ? inOwnTime(proxy.usage, recording, loadPlan) : proxy.usage),
+      proxy: proxy && (turns > 0 ? inOwnTime(proxy.usage, idleCores[i] ?? 0, recording, loadPlan) : proxy.usage),
       backend: ownBackend?.usage ?? null,
       served: ownBackend?.served[backendIndex] ?? null,
       requestLog: proxy?.requestLog ?? null,

@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.js';
-import { addCounts, maxOf } from '../base/numbers.js';
+import { addCounts, maxOf, sumOf } from '../base/numbers.js';
 
 /**
  * @typedef {object} Report What has happened since the last poll. Targets go by their place among the plan's URLs.
@@ -10,6 +10,13 @@ import { addCounts, maxOf } from '../base/numbers.js';
  */
 
 /**
+ * @typedef {object} TurnEnd
+ * @property {number} waitMs How long after its end the target was through with it.
+ * @property {number} growthMs How much longer its last answer took than its first.
+ * @property {boolean} isDrained False where answers stopped coming before all were in.
+ */
+
+/**
  * @typedef {object} Load The steps of a trial, as a worker, wrk, a group of them or another host takes them.
  * @property {(step: { targets: number[] }) => Promise<number[]>} listen One connection to each listens in silence.
  *   Resolves to the targets that spoke.
@@ -17,8 +24,8 @@ import { addCounts, maxOf } from '../base/numbers.js';
  *   Resolves when the connections are ready. With `pauses`, the trials' clocks then wait for their turns.
  * @property {(step: { atEpochMs: number, openingMs: number, talkers: number[] }) => Promise<void>} send Plays the whole
  *   schedule to all targets. Resolves when the timed messages are through.
- * @property {(step: { target: number, openingMs: number, fromMs: number, toMs: number | null, talkers: number[] }) => Promise<number>} turn
- *   Plays a part of it to one, at once. Resolves when the target has dealt with that, to how long after its end.
+ * @property {(step: { target: number, openingMs: number, fromMs: number, toMs: number | null, talkers: number[] }) => Promise<TurnEnd>} turn
+ *   Plays a part of it to one, at once. Resolves when the target has dealt with that.
  * @property {(step: { atEpochMs: number }) => Promise<void>} close Resolves when all is closed and recorded.
  * @property {(step: { targets: number[] }) => Promise<void>} stop Makes the other steps resolve soon, for these.
  * @property {() => Promise<Report>} poll
@@ -78,7 +85,12 @@ export class LoadGroup {
 
   /** @type {Load['turn']} */
   async turn(step) {
-    return maxOf(await this.#all((member) => member.turn(step)), Number);
+    const ends = await this.#all((member) => member.turn(step));
+    return {
+      waitMs: maxOf(ends, ({ waitMs }) => waitMs),
+      growthMs: sumOf(ends, ({ growthMs }) => growthMs / ends.length),
+      isDrained: ends.every(({ isDrained }) => isDrained),
+    };
   }
 
   /** @type {Load['close']} */

@@ -1,6 +1,5 @@
 import { nowMs } from '../base/clock.js';
 import { thousandths } from '../base/numbers.js';
-import { mostOpen } from '../plan/schedule.js';
 import { ownCpuMs } from './meter.js';
 
 /** @import { PackedRecording } from '../results/recording.js' */
@@ -22,7 +21,6 @@ export class Reporter {
   /** @type {number | null} */
   #endMs = null;
   #heldCount = 0;
-  #hasWaitedInVain = false;
   #counter;
   #clock;
   #plan;
@@ -57,8 +55,6 @@ export class Reporter {
     // The rest of the time went on other targets' turns.
     const ownShare = Math.min(1, (readingMs - last.readingMs) / (atMs - last.atMs));
     const recording = this.#counter.take(this.#second, readingMs, Math.max(0, ownShare * (now.cpuMs - last.cpuMs)));
-    const { messages } = recording;
-    this.#hasWaitedInVain ||= messages.unacknowledged > 0;
     this.#last = now;
     this.#second = Math.max(this.#second + 1, Math.floor(readingMs / 1000));
     return recording;
@@ -85,7 +81,7 @@ export class Reporter {
 
   /** @param {import('../results/schema.js').WorkerUse | undefined} use */
   finish(use) {
-    const { durationMs, amount } = this.#plan;
+    const { durationMs } = this.#plan;
     const endMs = this.#endMs ?? this.#clock.read(nowMs());
     const recording = this.#take(nowMs(), endMs);
     const startMs = this.#windowStartMs ?? 0;
@@ -95,13 +91,11 @@ export class Reporter {
       startMs,
       isTimed ? Math.min(startMs + durationMs, this.#windowCutMs, endMs) : lastMessageMs,
     );
-    // Where connections queue behind one that waits for an acknowledgement, that wait would be in every rate.
-    const hasRates = !this.#hasWaitedInVain || mostOpen(this.#plan) === amount;
     this.#recordings.push({
       ...recording,
       open: recording.open && { ...recording.open, heldCount: this.#heldCount },
       workers: use ? [use] : [],
-      spans: hasRates ? this.#counter.finishSpans() : {},
+      spans: this.#counter.finishSpans(),
       window: {
         startMs: thousandths(startMs),
         elapsedMs: thousandths(windowEndMs - startMs),

@@ -34,6 +34,9 @@ export async function startWorkers(plan, part, teardown, cpus) {
     nowMs() + patienceMs + plan.timeoutMs,
     prepared.catch(() => {}),
   );
-  if (!(await Promise.race([prepared, false]))) throw new MeasureError('the --generator module did not finish loading');
+  if (!(await Promise.race([prepared, false])))
+    throw new MeasureError(
+      `the workers did not finish starting${plan.generatorPath ? '; the --generator module may hang as it loads' : ''}`,
+    );
   return new LoadGroup(workers);
 }

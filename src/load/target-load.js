@@ -1,5 +1,5 @@
 import { milestone } from '../base/clock.js';
-import { holdsOpen, isPaced, startsTogether, stepsOf } from '../plan/schedule.js';
+import { holdsOpen, isPaced, scheduleMs, startsTogether, stepsOf } from '../plan/schedule.js';
 import { quoteSafely } from '../plan/secrets.js';
 import { numberInWhole, shareOf } from '../plan/split.js';
 import { Counter } from '../results/counter.js';
@@ -106,6 +106,10 @@ export class TargetLoad {
     return this.#counter.hasHeardStray;
   }
 
+  get growthMs() {
+    return this.#counter.growthMs;
+  }
+
   get hitFileLimit() {
     return this.#opener.hitFileLimit;
   }
@@ -128,9 +132,8 @@ export class TargetLoad {
     const row = data?.rows[group * shareOf(amount, part) + own];
     /** @param {string} name */
     const values = (name) => row?.[data?.columns.indexOf(name) ?? -1] ?? String(group * amount + number);
-    this.#users.add(
-      new User({ number, serial: this.#index * amount + number, values, dueAtMs }, this.#kind, this, this.#counter),
-    );
+    const identity = { number, serial: this.#index * amount + number, values, dueAtMs, listens: dueAtMs === FOREVER };
+    this.#users.add(new User(identity, this.#kind, this, this.#counter));
   }
 
   /** Opens the first connection ahead of the others, to hear whether the server speaks unasked. */
@@ -172,11 +175,13 @@ export class TargetLoad {
     const { plan } = this.#job;
     const zeroAtMs = atMs - fromMs;
     const untilMs = toMs ?? (plan.durationMs === null ? FOREVER : plan.warmupMs + plan.durationMs);
+    const isWhole = fromMs === 0 && toMs === null;
     const turn = {
       startMs: atMs,
       startReadingMs: openingMs + fromMs,
       measureFromMs: untilMs > plan.warmupMs ? zeroAtMs + plan.warmupMs : FOREVER,
       windowEndMs: plan.durationMs === null ? null : zeroAtMs + untilMs,
+      plannedEndMs: isWhole ? null : zeroAtMs + (toMs ?? scheduleMs(plan) ?? 0),
     };
     this.#trialClock.run(atMs, turn.startReadingMs, (toMs ?? FOREVER) - fromMs);
     if (toMs === null) this.#overtimeAtMs = zeroAtMs + untilMs + OVERTIME_MS;
@@ -184,7 +189,8 @@ export class TargetLoad {
       this.#reporter.noteWindowStart(openingMs + plan.warmupMs);
       this.#counter.beginSending(turn);
     } else {
-      this.#awaitedTurn = turn;
+      if (isWhole) this.#awaitedTurn = turn;
+      else this.#counter.beginSending(turn);
       this.#counter.beginOpening(turn);
       this.#opener.play(zeroAtMs, untilMs);
     }
@@ -225,7 +231,8 @@ export class TargetLoad {
   }
 
   onSettled() {
-    if (++this.#settledCount >= Math.min(this.#opener.mostOpen, this.#opener.amount)) this.#settled.reach();
+    this.#settledCount++;
+    this.#checkProgress();
   }
 
   /** @type {Crowd['onSending']} */
@@ -238,7 +245,14 @@ export class TargetLoad {
   }
 
   onFinished() {
-    if (++this.#finishedCount >= this.#opener.amount) this.#finished.reach();
+    this.#finishedCount++;
+    this.#checkProgress();
+  }
+
+  #checkProgress() {
+    const { amount, mostOpen } = this.#opener;
+    if (this.#settledCount >= Math.min(mostOpen, amount)) this.#settled.reach();
+    if (this.#finishedCount >= amount) this.#finished.reach();
   }
 
   /** @type {Crowd['onEnded']} */
@@ -246,9 +260,7 @@ export class TargetLoad {
     this.#users.delete(user);
     if (!hadOpened) {
       this.#counter.countUntried(this.#opener.onNotOpened(failure?.code === 'handshake-timeout', this.nowMs()));
-      // The amount may just have shrunk to those that are through.
-      if (this.#settledCount >= this.#opener.amount) this.#settled.reach();
-      if (this.#finishedCount >= this.#opener.amount) this.#finished.reach();
+      this.#checkProgress();
     }
     this.#opener.onEnded();
     this.#checkEnded();

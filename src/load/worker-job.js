@@ -18,7 +18,7 @@ import { planRoutes } from './routes.js';
  */
 
 export const MOST_ADDED_WORKERS = 64;
-/** For connections that may pile up, as against those that must be open at once. */
+/** Where connections are not all held, but a slow server might keep many of them open. */
 const MOST_PRECAUTIONARY_WORKERS = 16;
 
 /**

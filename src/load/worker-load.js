@@ -149,7 +149,7 @@ export class WorkerLoad {
       if (target.pendingCount !== pendingCount) movedAtMs = nowMs();
       ({ pendingCount } = target);
     }
-    return Math.max(0, nowMs() - endMs);
+    return { waitMs: Math.max(0, nowMs() - endMs), growthMs: target.growthMs, isDrained: pendingCount <= allowedCount };
   }
 
   #endSending() {

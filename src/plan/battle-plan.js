@@ -11,12 +11,12 @@ import {
   DEFAULT_TIME_LIMIT_MS,
   switchOption,
 } from './choices.js';
-import { takesPart } from './experiment-plan.js';
+import { isDirect, takesPart } from './experiment-plan.js';
 import { planHosts } from './hosts.js';
 import { refuseIdleFlags } from './idle-flags.js';
-import { BATTLE_FLAGS } from './load-flags.js';
+import { BATTLE_FLAGS, LOAD_FLAGS } from './load-flags.js';
 import { chooseSweeps, expandSweep, flagsFor, MAX_POINTS } from './points.js';
-import { isDirect, planProxy, splitWords } from './proxy-spec.js';
+import { planProxy, splitWords } from './proxy-spec.js';
 import { hostAssignments, listOfNames } from './scenario.js';
 import { mostParts } from './schedule.js';
 import { readFlags } from './settings.js';
@@ -25,9 +25,32 @@ import { readFlags } from './settings.js';
 /** @import { Scenario } from './scenario.js' */
 
 /** Keys that say how to run a scenario, and that no scenario file has. */
-export const CALLER_KEYS = ['sweep', 'ssh', 'remote-command', 'save-configs'];
+const CALLER_KEYS = ['sweep', 'ssh', 'remote-command', 'save-configs'];
 /** Keys that can be laid over a scenario, and leave its load as it is. */
-export const NARROWING_KEYS = [...CALLER_KEYS, ...COMMON_KEYS, 'proxies', 'on'];
+const NARROWING_KEYS = [...CALLER_KEYS, ...COMMON_KEYS, 'proxies', 'on'];
+
+/**
+ * Which scenario some keys mean, and what they lay over it. Keys that only a scenario can have make one of their own.
+ * Otherwise load flags describe one load, which `quick` has the defaults for, and with none it is `cost`.
+ * @param {Keys} keys
+ * @returns {{ source: string | Keys, overrides: Keys }}
+ */
+export function splitKeys({ scenario, ...keys }) {
+  /** @param {[string, unknown]} entry */
+  const isFlag = ([key, value]) =>
+    NARROWING_KEYS.includes(key) ||
+    (Object.hasOwn(BATTLE_FLAGS, key) && !(BATTLE_FLAGS[key].sweepable && Array.isArray(value)));
+  const entries = Object.entries(keys);
+  if (scenario !== undefined) return { source: scenario, overrides: keys };
+  if (entries.every(isFlag)) {
+    const describesLoad = entries.some(([key]) => key in LOAD_FLAGS || key === 'find-capacity');
+    return { source: describesLoad ? 'quick' : 'cost', overrides: keys };
+  }
+  return {
+    source: Object.fromEntries(entries.filter(([key]) => !CALLER_KEYS.includes(key))),
+    overrides: Object.fromEntries(entries.filter(([key]) => CALLER_KEYS.includes(key))),
+  };
+}
 
 /**
  * @param {Scenario} scenario

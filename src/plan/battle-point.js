@@ -43,13 +43,19 @@ function checkWorkload(settings, isHttp) {
 
 /**
  * @param {import('./load-plan.js').LoadPlan} load
- * @param {number} targetCount
+ * @param {Battle['proxies']} targets
+ * @param {boolean} hasTls
  * @param {Battle} battle
  */
-function canTakeTurns(load, targetCount, { isHttp, findsCapacity, backendPort }) {
+function canTakeTurns(load, targets, hasTls, { isHttp, findsCapacity, backendPort }) {
   // On one fixed port, the backend could not tell the targets' traffic apart.
   if (isHttp || findsCapacity || backendPort !== null || scheduleMs(load) === null) return false;
-  return !startsTogether(load) || targetCount * expectedPeak(load).connections <= MOST_CONNECTIONS_IN_TURNS;
+  const runningCount = targets.filter(({ url }) => url !== null).length;
+  // Running proxies may share one application, where a user cannot be logged in twice. And with TLS they are verified,
+  // which those with the run's own certificate are not.
+  if (runningCount > 0 && (load.data || load.firstMessages.length > 0 || (hasTls && runningCount < targets.length)))
+    return false;
+  return !startsTogether(load) || targets.length * expectedPeak(load).connections <= MOST_CONNECTIONS_IN_TURNS;
 }
 
 /**
@@ -95,13 +101,16 @@ export function planPoint(point, battle) {
   };
   const metrics = findsCapacity ? ['capacity'] : (sweep.metrics ?? defaultMetrics(load, isHttp));
   const label = [sweep.name, formatSettings(values)].filter(Boolean).join(': ');
-  const targetCount = battle.proxies.filter((spec) => takesPart(spec, { tls })).length;
+  const targets = battle.proxies.filter((spec) => takesPart(spec, { tls }));
   const pace = ['rate', 'connect-rate'].find((name) => name in settings);
   const isFittable = battle.fitsRate && !findsCapacity && pace && !(pace in battle.flags || pace in values);
   return {
     described: { label, sweep: sweep.name, values, workload, metrics, fitted: isFitted },
     load,
-    order: settings.turns !== false && targetCount > 1 && canTakeTurns(load, targetCount, battle) ? 'turns' : 'apart',
+    order:
+      settings.turns !== false && targets.length > 1 && canTakeTurns(load, targets, tls !== null, battle)
+        ? 'turns'
+        : 'apart',
     tls,
     proxyWorkers,
     backends,

@@ -37,3 +37,9 @@
  * @param {Pick<PlannedPoint, 'tls'>} point
  */
 export const takesPart = (target, point) => target.tls !== (point.tls ? 'never' : 'only');
+
+/**
+ * Whether the load goes straight to the backend.
+ * @param {import('./proxy-spec.js').ProxySpec} target
+ */
+export const isDirect = ({ programs, url }) => programs.length === 0 && url === null;

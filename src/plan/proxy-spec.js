@@ -134,6 +134,3 @@ export function planProxy(entry, folder, depth = 1) {
     pid: pid ?? null,
   };
 }
-
-/** Whether the load goes straight to the backend. @param {ProxySpec} spec */
-export const isDirect = ({ programs, url }) => programs.length === 0 && url === null;

@@ -34,9 +34,9 @@ export function expectedPeak(plan) {
   const ceiling = mostOpen(plan);
   if (holdsOpen(plan) || startsTogether(plan)) return { connections: ceiling, certain: true };
   if (plan.concurrent === null || isPaced(plan)) return { connections: ceiling, certain: false };
-  // Handshake, each round trip and the close take about a turn each; four times that covers uneven turns.
-  const turns = Math.ceil((plan.messages ?? 0) / plan.pipeline) + 2;
-  return { connections: Math.min(ceiling, 4 * turns * plan.concurrent), certain: false };
+  // Handshake, each round trip and the close take about equally long; four times their number covers unevenness.
+  const stages = Math.ceil((plan.messages ?? 0) / plan.pipeline) + 2;
+  return { connections: Math.min(ceiling, 4 * stages * plan.concurrent), certain: false };
 }
 
 /**

@@ -9,8 +9,8 @@ import { METRICS } from '../results/metrics.js';
 export const NO_SAMPLES = 'no samples';
 export const NOT_APPLICABLE = '–';
 export const UNRANKED_MARK = '†';
-export const RIG_MARK = '‡';
-export const RIG_LEGEND = `${RIG_MARK} The generator or backend set this figure, so it has no rank and no ratio.`;
+const RIG_MARK = '‡';
+const RIG_LEGEND = `${RIG_MARK} The generator or backend set this figure, so it has no rank and no ratio.`;
 const UNRANKED_LEGEND = `${UNRANKED_MARK} Has a trial that is not ranked: it could not be measured, or over 1% of it failed.`;
 
 /** @param {string[]} names */

@@ -50,6 +50,9 @@ export class Counter {
   #excusedUntilMs = Number.NEGATIVE_INFINITY;
   #lastMessageAtMs = Number.NEGATIVE_INFINITY;
   #onlineMs = 0;
+  /** How long this turn's first and last paced answers took. */
+  #firstTookMs = Number.NaN;
+  #lastTookMs = Number.NaN;
 
   /**
    * @param {import('./trial-clock.js').TrialClock} clock
@@ -67,6 +70,17 @@ export class Counter {
     return this.#gauge.count;
   }
 
+  /** How much longer the last answer of this turn took than the first. */
+  get growthMs() {
+    return this.#lastTookMs - this.#firstTookMs || 0;
+  }
+
+  /** @param {number} tookMs */
+  #noteTook(tookMs) {
+    if (Number.isNaN(this.#firstTookMs)) this.#firstTookMs = tookMs;
+    this.#lastTookMs = tookMs;
+  }
+
   /** On the trial's clock. */
   get lastMessageMs() {
     return this.#clock.read(this.#lastMessageAtMs);
@@ -81,6 +95,7 @@ export class Counter {
   beginSending(turn) {
     this.#measureFromMs = Math.min(this.#measureFromMs, turn.measureFromMs);
     this.#windowEndMs = turn.windowEndMs ?? Number.POSITIVE_INFINITY;
+    this.#firstTookMs = Number.NaN;
     this.#messageRate.beginTurn(turn);
     this.#byteRate.beginTurn(turn);
   }
@@ -111,6 +126,7 @@ export class Counter {
     this.#connectionRate.note(1, dueAtMs, atMs);
     if (handshakeMs === null) this.#connections.warmup++;
     else this.#handshake.recordMs(handshakeMs, 1);
+    if (handshakeMs !== null && !this.#isPaced) this.#noteTook(handshakeMs);
   }
 
   /** @param {PackedRecording['negotiated']} negotiated */
@@ -172,7 +188,9 @@ export class Counter {
     this.#messages.answered += count;
     if (!this.#settle(count, plannedAtMs, atMs)) return;
     this.#rtt.recordMs(atMs - sentAtMs, count);
-    if (this.#isPaced) this.#plannedToReply.recordMs(atMs - plannedAtMs, count);
+    if (!this.#isPaced) return;
+    this.#plannedToReply.recordMs(atMs - plannedAtMs, count);
+    this.#noteTook(atMs - sentAtMs);
   }
 
   /**

@@ -4,7 +4,7 @@ import { groupBy, maxOf, sumOf } from '../base/numbers.js';
 import { formatTime } from '../base/quantity.js';
 import { Recorder } from './recorder.js';
 import { LATENCIES } from './recording.js';
-import { makeTrial } from './trial.js';
+import { makeTrial, withoutTimes } from './trial.js';
 
 /** @import { Finding, Result, Trial } from './schema.js' */
 
@@ -125,7 +125,12 @@ function mergeTrials(trials) {
     trial.findings.map(({ code, message }) => ({ code, message: `Shard ${index}: ${message}` })),
   );
   const { target, point, repeat } = trials[0];
-  return makeTrial({
+  // What one shard had to withhold would be made of the others alone.
+  const lacksTimes = trials.some(({ rtt, messages }) => !rtt && messages.answered > messages.warmup);
+  const lacksRates = trials.some(
+    ({ spans, messages }) => messages.unacknowledged > 0 && Object.keys(spans).length === 0,
+  );
+  const merged = makeTrial({
     target,
     point,
     repeat,
@@ -133,9 +138,11 @@ function mergeTrials(trials) {
     ...recording,
     connections: { ...recording.connections, peak },
     peakSpan,
+    ...(lacksRates && { spans: {} }),
     proxy: trials.find(({ proxy }) => proxy)?.proxy ?? null,
     findings: [...checkOverlap(trials), ...findings],
   });
+  return lacksTimes ? withoutTimes(merged) : merged;
 }
 
 /**

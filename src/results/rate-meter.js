@@ -6,6 +6,7 @@ import { thousandths } from '../base/numbers.js';
  * @property {number} startReadingMs The trial's own time at that moment.
  * @property {number} measureFromMs The end of the warm-up.
  * @property {number | null} windowEndMs Set under --duration.
+ * @property {number | null} [plannedEndMs] Set where it is one of several.
  */
 
 /**
@@ -62,13 +63,16 @@ export class RateMeter {
 
   #endTurn() {
     if (this.#turn === null) return;
-    const { startMs, startReadingMs, windowEndMs } = this.#turn;
+    const { startMs, startReadingMs, windowEndMs, plannedEndMs } = this.#turn;
     this.#turn = null;
-    this.#plannedMs += Math.max(0, (windowEndMs ?? this.#lastDueMs + this.#stepMs) - this.#measureFromMs);
-    if (Number.isNaN(this.#lastAtMs)) return;
-    const fromMs = Math.min(this.#lastAtMs, Math.max(this.#measureFromMs, startMs + this.#lagMs));
+    const endMs = windowEndMs ?? plannedEndMs ?? this.#lastDueMs + this.#stepMs;
+    const hasEvents = !Number.isNaN(this.#lastAtMs);
+    if (!hasEvents && endMs <= this.#measureFromMs) return;
+    const expectedMs = Math.min(this.#lastAtMs, Math.max(this.#measureFromMs, startMs + this.#lagMs));
+    const fromMs = hasEvents ? expectedMs : this.#measureFromMs;
     if (Number.isNaN(this.#fromReadingMs)) this.#fromReadingMs = startReadingMs + fromMs - startMs;
-    this.#activeMs += this.#lastAtMs + this.#stepMs - fromMs;
+    this.#plannedMs += Math.max(0, endMs - this.#measureFromMs);
+    if (hasEvents) this.#activeMs += this.#lastAtMs - fromMs;
   }
 
   /** @returns {import('./schema.js').Span | undefined} */
@@ -79,7 +83,7 @@ export class RateMeter {
       count: this.#count,
       inWindow: this.#inWindowCount,
       fromMs: thousandths(this.#fromReadingMs),
-      toMs: thousandths(this.#fromReadingMs + Math.max(this.#activeMs, this.#plannedMs)),
+      toMs: thousandths(this.#fromReadingMs + Math.max(this.#activeMs + this.#stepMs, this.#plannedMs)),
     };
   }
 }

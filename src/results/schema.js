@@ -85,7 +85,10 @@ const recording = v.object({
     stray: about('Of the unsolicited, those that might have been taken for a reply by their order.', amount),
     guessed: about('Of the answered, those that only their order paired with a reply.', amount),
     lookalikes: about('Of the unsolicited, those that would have passed for a reply had one been due.', amount),
-    unacknowledged: about('First messages whose wait for an acknowledgement ran out.', amount),
+    unacknowledged: about(
+      'Waits that ran out: for a first message to be acknowledged, or for the pong before it.',
+      amount,
+    ),
   }),
   strayExample: about('A message that answered nothing, with secrets blanked.', v.nullable(v.string())),
   bytes: v.object(amounts('sent', 'received')),

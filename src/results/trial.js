@@ -23,3 +23,15 @@ export const makeTrial = ({ target, point, repeat, ...parts }) => ({
   findings: [],
   ...parts,
 });
+
+/**
+ * A trial less its round-trip times, for where those may be wrong.
+ * @param {Trial} trial
+ * @returns {Trial}
+ */
+export const withoutTimes = (trial) => ({
+  ...trial,
+  rtt: null,
+  plannedToReply: null,
+  series: trial.series.map((second) => ({ ...second, rtt: null })),
+});

@@ -1,27 +1,37 @@
-import { maxOf, sumOf } from '../base/numbers.js';
+import { maxOf, sumOf, thousandths } from '../base/numbers.js';
 import { Distribution } from './distribution.js';
 
 /** @import { Recording, Usage } from './schema.js' */
 
 /**
  * A proxy that took turns was sampled all the while, and loaded only in its own. This puts its CPU on its own clock.
- * What it used between its turns, such as for garbage collection, stays in.
+ * What its load caused between its turns, such as garbage collection, stays in; what it would have used anyway does not.
  * @param {Usage} usage
+ * @param {number} idleCores What it uses with no load.
  * @param {Recording} recording
  * @param {{ durationMs: number | null, warmupMs: number }} load
  * @returns {Usage}
  */
-export function inOwnTime(usage, { window, elapsedMs: trialMs }, { durationMs, warmupMs }) {
+export function inOwnTime(usage, idleCores, { window, elapsedMs: trialMs }, { durationMs, warmupMs }) {
   const elapsedMs = Math.max(0, durationMs === null ? trialMs - warmupMs : window.elapsedMs);
   const share = elapsedMs / usage.elapsedMs || 1;
+  const idleMs = Math.min(usage.cpuMs, idleCores * Math.max(0, usage.elapsedMs - elapsedMs));
+  const keptShare = 1 - (idleMs / usage.cpuMs || 0);
   const series = usage.series.map((sample) => ({
     ...sample,
     atMs: Math.round(sample.atMs * share),
-    cpuPercent: Math.round(sample.cpuPercent / share),
+    cpuPercent: Math.round((sample.cpuPercent * keptShare) / share),
   }));
   const samples = new Distribution();
   for (const { cpuPercent } of series) samples.record(cpuPercent, 1);
-  return { ...usage, elapsedMs, series, cpuPercent: samples.spread() };
+  return {
+    ...usage,
+    elapsedMs,
+    cpuMs: thousandths(usage.cpuMs * keptShare),
+    busiestProcessCpuMs: thousandths(usage.busiestProcessCpuMs * keptShare),
+    series,
+    cpuPercent: samples.spread(),
+  };
 }
 
 /**

@@ -74,6 +74,11 @@ export class Rig {
     await Promise.all([...this.#services.values()].map((service) => service.sample(moment)));
   }
 
+  /** @param {string[]} ids */
+  idleCores(ids) {
+    return Promise.all(ids.map((id) => this.#services.get(id)?.idleCores() ?? 0));
+  }
+
   faultyIds() {
     return [...this.#services].filter(([, service]) => service.fault()).map(([id]) => id);
   }

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { StartError } from '../base/errors.js';
+import { CpuMeter } from '../host/cpu-meter.js';
 import { cpusOfTree, pinTree } from '../host/placement.js';
 import { processTree } from '../host/process-tree.js';
 import { Sampler } from '../host/sampler.js';
@@ -13,6 +15,7 @@ import { Sampler } from '../host/sampler.js';
  * @property {RequestLog | null} requestLog
  */
 
+const IDLE_LOOK_MS = 100;
 /** @type {Accounts} */
 const NO_ACCOUNTS = { served: [], requestLog: null };
 
@@ -61,6 +64,17 @@ export class Service {
   async settle(cpus = []) {
     await this.#sampler.settle();
     await pinTree(this.#pids, cpus);
+  }
+
+  /** What it uses with no load, such as for health checks: the lesser of two looks, which passes over a one-off. */
+  async idleCores() {
+    const meter = new CpuMeter(this.#pids);
+    const readings = [await meter.read()];
+    while (readings.length < 3) readings.push(await sleep(IDLE_LOOK_MS).then(() => meter.read()));
+    if (!readings.every(({ isExact }) => isExact)) return 0;
+    return Math.min(
+      ...[1, 2].map((i) => (readings[i].cpuMs - readings[i - 1].cpuMs) / (readings[i].atMs - readings[i - 1].atMs)),
+    );
   }
 
   /** @param {Moment} moment */

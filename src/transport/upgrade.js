@@ -189,7 +189,7 @@ export class Upgrader {
       if (extensions && !deflate) throw new Error('it was not offered');
       if (extensions) acceptDeflate(extensions, 0);
     } catch (error) {
-      return { code: 'bad-extension', detail: `the server's extension is not usable: ${messageOf(error)}` };
+      return { code: 'bad-extension', detail: "the server's extension is not usable", quote: messageOf(error) };
     }
     return null;
   }

@@ -9,6 +9,7 @@
  * @property {number} serial The same over all targets, which may be one server.
  * @property {import('../plan/template.js').Values} values
  * @property {number} dueAtMs When it was to connect.
+ * @property {boolean} listens It opened ahead of the schedule, to hear whether the server speaks unasked.
  */
 
 /**

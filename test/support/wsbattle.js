@@ -6,7 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { EXIT_CODES, outcomeOf } from '../../src/analysis/outcome.js';
+import { outcomeOf } from '../../src/analysis/outcome.js';
+import { EXIT } from '../../src/base/exit-codes.js';
 import { findProgram } from '../../src/host/programs.js';
 import { metricNamed } from '../../src/results/metrics.js';
 
@@ -71,7 +72,7 @@ export function assertOutcome(expectedCode, result, code = result.outcome.exitCo
       ...trial,
       findings: trial.findings.filter((finding) => !OF_NOISE.includes(finding.code)),
     }));
-    const quietCode = EXIT_CODES[outcomeOf({ ...result, trials }).status];
+    const quietCode = EXIT[outcomeOf({ ...result, trials }).status];
     assert.ok(quietCode !== 3 && expected.includes(quietCode), explanation);
   }
   for (const { connections, messages, point } of result.trials) {

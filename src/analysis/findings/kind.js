@@ -10,6 +10,7 @@
  * @property {boolean} [isTargetsFault]
  * @property {boolean} [setsPace] The rig, and not the target, set the times and rates.
  * @property {boolean} [isUnfair] The trial is not ranked.
+ * @property {boolean} [withholdsRates] Our own waiting is in the rates, so they are left out.
  * @property {boolean} [withholdsTimes] Round trips were recorded that may be wrong, so they are left out.
  */
 

@@ -22,6 +22,13 @@ const example = ({ strayExample }) => (strayExample === null ? '' : ` One was: "
 const gotOnlyStrangeMessages = ({ messages, errors, strayExample }) =>
   messages.lost > 0 && messages.answered === 0 && strayExample !== null && 'reply-timeout' in errors;
 
+/** @param {Trial['messages']} messages */
+const waits = ({ unacknowledged }) =>
+  `Connections waited a second in vain ${counted(unacknowledged, 'time')}, for a pong or for a first message to be acknowledged.`;
+
+/** @param {import('../../results/schema.js').Point['workload']} workload */
+const queues = (workload) => Number(workload['max-open']) < Number(workload.amount);
+
 /** @type {NonNullable<FindingKind['check']>} */
 function backlog(trial, { duration }) {
   const { rtt, plannedToSent, window, series, turns } = trial;
@@ -36,7 +43,7 @@ function backlog(trial, { duration }) {
   const grows = turns > 0 || timesMs.length < 2 || timesMs[timesMs.length - 1] - timesMs[0] > behindMs / 4;
   return (
     behindMs > Math.max(BACKLOG_SHARE * sendingMs, LEAST_BACKLOG_MS) &&
-    rtt.p50Ms - rtt.minMs > behindMs / 4 &&
+    (turns > 0 || rtt.p50Ms - rtt.minMs > behindMs / 4) &&
     sendingMs > 0 &&
     grows &&
     `The target fell behind: it answered ${formatRate(carried)} of the ${formatRate(offered)} that it was sent, and its slowest reply took ${formatTime(rtt.maxMs)}.`
@@ -54,10 +61,12 @@ export const TARGET_FINDINGS = {
         lookalikes > 0 || (guessed > 0 && stray > 0) || (reply === 'auto' && gotOnlyStrangeMessages(trial));
       return isInDoubt && `The server sends messages unasked, and they cannot be told from replies.${example(trial)}`;
     },
-    remedy: ({ messages }) =>
-      messages.lookalikes > 0
-        ? "Make each connection's message its own with {{id}}, and match that in --expect REGEX; or take any message for the reply with --reply any."
-        : 'Say what a reply looks like with --expect REGEX or --reply echo, or take any message for one with --reply any.',
+    remedy: ({ messages }, { reply }) =>
+      reply === 'expect'
+        ? 'Narrow --expect to one message for each that is sent, or take the next that matches by adding --reply any.'
+        : messages.lookalikes > 0
+          ? "Make each connection's message its own with {{id}}, and match that in --expect REGEX; or take any message for the reply with --reply any."
+          : 'Say what a reply looks like with --expect REGEX or --reply echo, or take any message for one with --reply any.',
   },
   'ambiguous-replies': {
     severity: 'warning',
@@ -89,12 +98,16 @@ export const TARGET_FINDINGS = {
   },
   'first-message-unanswered': {
     severity: 'note',
-    check: ({ messages, spans, connections }) =>
+    check: ({ messages }, workload) =>
+      messages.unacknowledged > 0 && !queues(workload) && `${waits(messages)} That is in no rate.`,
+  },
+  'queued-behind-waits': {
+    severity: 'warning',
+    withholdsRates: true,
+    check: ({ messages }, workload) =>
       messages.unacknowledged > 0 &&
-      `${counted(messages.unacknowledged, 'first message')} got no acknowledgement, and held what came next back for a second. ` +
-        (connections.opened > 0 && !spans.connections
-          ? 'Other connections queued behind them, so there are no rates.'
-          : 'That wait is in no rate.'),
+      queues(workload) &&
+      `${waits(messages)} Under --max-open others queued behind them, so there are no rates.`,
   },
   'connections-abandoned': {
     severity: 'warning',

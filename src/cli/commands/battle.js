@@ -1,8 +1,7 @@
+import { EXIT } from '../../base/exit-codes.js';
 import { openScenario } from '../../experiment/open-scenario.js';
 import { battle as runBattle } from '../../index.js';
 import { builtInProxies, builtInScenarios } from '../../plan/built-ins.js';
-import { LOAD_FLAGS } from '../../plan/load-flags.js';
-import { EXIT } from '../exit-codes.js';
 import { keysOf } from '../keys.js';
 import { measure } from '../measure.js';
 import { printDocument } from '../outputs.js';
@@ -24,9 +23,5 @@ async function list() {
  */
 export default async function battle(name, options) {
   if (options.list) return list();
-  const keys = keysOf(options);
-  // Load flags with no scenario describe one load, which `quick` has the defaults for.
-  const describesLoad = Object.keys(keys).some((key) => key in LOAD_FLAGS || key === 'find-capacity');
-  const scenario = name ?? (describesLoad ? 'quick' : 'cost');
-  return measure((observer) => runBattle({ ...keys, scenario }, observer), options);
+  return measure((observer) => runBattle({ ...keysOf(options), scenario: name }, observer), options);
 }

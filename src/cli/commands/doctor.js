@@ -1,5 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { messageOf } from '../../base/errors.js';
+import { EXIT } from '../../base/exit-codes.js';
 import { formatCount } from '../../base/quantity.js';
 import { Agent } from '../../experiment/agent.js';
 import { greetHost } from '../../experiment/host.js';
@@ -19,7 +20,6 @@ import { MOST_ADDED_WORKERS } from '../../load/worker-job.js';
 import { wrkVersion } from '../../load/wrk/wrk.js';
 import { builtInProxies } from '../../plan/built-ins.js';
 import { planProxy } from '../../plan/proxy-spec.js';
-import { EXIT } from '../exit-codes.js';
 import { printDocument } from '../outputs.js';
 
 /** @import { Line } from '../../report/blocks.js' */

@@ -1,5 +1,6 @@
 import { createSecureContext } from 'node:tls';
 import { blame, MeasureError, UsageError } from '../../base/errors.js';
+import { EXIT } from '../../base/exit-codes.js';
 import { readText } from '../../base/files.js';
 import { counted, formatQuantity } from '../../base/quantity.js';
 import { EchoCluster } from '../../echo/cluster.js';
@@ -9,7 +10,6 @@ import { numberOption } from '../../plan/choices.js';
 import { MAX_PEM_BYTES } from '../../plan/handshake-plan.js';
 import { LOAD_FLAGS, PORT_FLAG } from '../../plan/load-flags.js';
 import { makeTls } from '../../rig/certificate.js';
-import { EXIT } from '../exit-codes.js';
 import { watchInterrupts } from '../interrupts.js';
 
 /** @param {{ tls?: boolean, cert?: string, key?: string }} options */

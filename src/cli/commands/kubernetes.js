@@ -1,11 +1,11 @@
 import { checkThresholds } from '../../analysis/threshold-grammar.js';
 import { UsageError } from '../../base/errors.js';
+import { EXIT } from '../../base/exit-codes.js';
 import { renderJob } from '../../kubernetes/job.js';
 import { numberOption } from '../../plan/choices.js';
 import { LOAD_FLAGS } from '../../plan/load-flags.js';
 import { planRun } from '../../plan/run-plan.js';
 import { readFlags } from '../../plan/settings.js';
-import { EXIT } from '../exit-codes.js';
 import { keysOf } from '../keys.js';
 
 /** Time to apply the Job, and for the nodes to pull the image. */

@@ -1,7 +1,7 @@
 import { conclude } from '../../analysis/conclusion.js';
 import { checkThresholds } from '../../analysis/threshold-grammar.js';
+import { EXIT } from '../../base/exit-codes.js';
 import { readResult } from '../../results/read-results.js';
-import { EXIT } from '../exit-codes.js';
 import { checkOutputs, deliverResult } from '../outputs.js';
 
 /**

@@ -1,7 +1,7 @@
 import { UsageError } from '../../base/errors.js';
+import { EXIT } from '../../base/exit-codes.js';
 import { didYouMean } from '../../base/nearest.js';
 import { run as runUrls } from '../../index.js';
-import { EXIT } from '../exit-codes.js';
 import { keysOf } from '../keys.js';
 import { measure } from '../measure.js';
 

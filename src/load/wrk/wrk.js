@@ -101,7 +101,7 @@ export class Wrk {
     return [];
   }
 
-  /** @returns {Promise<number>} */
+  /** @type {Load['turn']} */
   async turn() {
     throw new Error('wrk takes no turns');
   }

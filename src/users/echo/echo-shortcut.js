@@ -3,8 +3,9 @@
 
 /** The fast path: compares what is read with the echoes that are due, in place and without parsing. */
 export class EchoShortcut {
-  /** With the next: the start of an echo that the shortcut has seen and the parser has not. */
+  /** How much of an unfinished echo the shortcut has seen, and the parser has not. */
   #partialBytes = 0;
+  /** The message that it is the echo of. */
   #partialNumber = 0;
   #ring;
   #owner;

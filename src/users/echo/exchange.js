@@ -9,10 +9,14 @@ import { Sender } from './sender.js';
  * @typedef {object} Replies How one connection knows its replies.
  * @property {Pairing} pairing
  * @property {RegExp | null} expect
+ * @property {boolean} listens It is the connection that finds out whether the server speaks unasked.
  * @property {string | undefined} fixedId The `id` of a message that is always the same.
  * @property {import('./echo-shortcut.js').EchoShortcut | null} shortcut
  */
 
+/** A slower reply that only its order pairs may be a push that is too rare to have been heard before the run. */
+const SUSPECT_GUESS_MS = 100;
+const LISTENING_ON_MS = 1500;
 const NO_REPLY = { code: 'reply-timeout', detail: 'no reply came within --timeout' };
 
 /**
@@ -27,6 +31,8 @@ export class Exchange extends Sender {
   /** The id of the last message, and whether the one before had it too. */
   #lastId;
   #repeatsId;
+  #listens;
+  #listensUntilMs = 0;
   #pairing;
   #shortcut;
 
@@ -37,10 +43,11 @@ export class Exchange extends Sender {
    * @param {MakeOutbox} makeOutbox
    * @param {Replies} replies
    */
-  constructor(user, connection, sending, makeOutbox, { pairing, expect, fixedId, shortcut }) {
+  constructor(user, connection, sending, makeOutbox, { pairing, expect, listens, fixedId, shortcut }) {
     super(user, connection, sending, makeOutbox);
     this.expect = expect;
     this.#pairing = pairing;
+    this.#listens = listens;
     this.#lastId = fixedId;
     this.#repeatsId = fixedId !== undefined;
     this.#shortcut = shortcut;
@@ -102,7 +109,15 @@ export class Exchange extends Sender {
     if (kind === 'error')
       return user.lose(1, { code: 'error-reply', detail: 'the reply was an error', quote: String(message) });
     counter.countReplies(1, sent.sentAtMs, sent.plannedAtMs, atMs);
-    if (kind === 'guess') counter.countGuess();
+    if (kind !== 'guess') return;
+    counter.countGuess();
+    const tookMs = atMs - sent.sentAtMs;
+    if (this.#listens && tookMs > SUSPECT_GUESS_MS) this.#listensUntilMs = atMs + LISTENING_ON_MS + tookMs;
+  }
+
+  /** @param {number} atMs */
+  drive(atMs) {
+    return super.drive(atMs) || atMs < this.#listensUntilMs;
   }
 
   /** @param {Buffer} message */

@@ -103,7 +103,7 @@ export class EchoKind {
   }
 
   /** @type {UserKind['act']} */
-  act(user, connection, { serial, values }) {
+  act(user, connection, { serial, values, listens }) {
     if (this.onlyListens) return null;
     const payloads = this.#payloads;
     const source = typeof payloads === 'function' ? payloads(values, connection.windowBits) : payloads;
@@ -119,6 +119,7 @@ export class EchoKind {
     return new Exchange(user, connection, this.#sending, makeOutbox, {
       pairing,
       expect,
+      listens,
       fixedId: ring && !ring.isStamped ? pairing.idOf(ring.payloadOf(serial, 0)) : undefined,
       shortcut: ring && !expect ? new EchoShortcut(ring, serial, connection) : null,
     });

@@ -75,7 +75,7 @@ export class Login {
         this.#user.drop({ code: 'unexpected-reply', detail, quote: this.#lastHeard?.toString() });
         return false;
       }
-      if (this.#sentCount > 0) this.#counter.countUnacknowledged();
+      this.#counter.countUnacknowledged();
     }
     if (this.#sentCount === payloads.length) return true;
     this.#connection.send(payloads[this.#sentCount++], binary);
