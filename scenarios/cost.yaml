@@ -28,5 +28,6 @@ sweeps:
   idle:
     amount: 2000
     connect-rate: 3000
+    warmup: 100ms
     hold: 0s
     metrics: [proxy.memoryPerConnection]

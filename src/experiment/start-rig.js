@@ -74,7 +74,7 @@ async function startBackend({ plan, topology, point, tls }, specs, cpus) {
     tls: isDirect(spec) ? tls : null,
   }));
   if (!plan.httpBackend) {
-    const rehearsal = load.warmupMs > 0 ? null : rehearsalSize(load, WHOLE);
+    const rehearsal = rehearsalSize({ ...load, urls: specs.map(() => '') }, WHOLE);
     const setup = { ...ports, targets, peakConnections: peakConnections * specs.length, rehearsal, cpus };
     return { endpoints: await host.rig('startEcho', BACKEND_ID, setup), configs: [] };
   }

@@ -16,11 +16,10 @@ const SENDERS = 20;
 /**
  * Short, fast loads that take the same paths through the code as a plan does.
  * @param {LoadPlan} plan
- * @param {import('../plan/split.js').Part} part
+ * @param {{ connections: number, messages: number }} size
  * @returns {Partial<LoadPlan>[]}
  */
-function rehearsalsOf(plan, part) {
-  const { connections, messages } = rehearsalSize(plan, part);
+function rehearsalsOf(plan, { connections, messages }) {
   const opening = {
     amount: connections,
     concurrent: plan.connectionsPerSecond === null ? SENDERS : null,
@@ -48,9 +47,11 @@ function rehearsalsOf(plan, part) {
  * @param {import('./worker-job.js').WorkerJob} job
  */
 export async function rehearse({ plan, part, socketsPerUrl }) {
+  const size = rehearsalSize(plan, part);
+  if (!size) return;
   const server = new Worker(new URL('../echo/thread.js', import.meta.url));
   const [port] = await once(server, 'message');
-  for (const changes of rehearsalsOf(plan, part)) {
+  for (const changes of rehearsalsOf(plan, size)) {
     /** @type {LoadPlan} */
     const own = {
       ...plan,

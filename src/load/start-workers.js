@@ -27,9 +27,7 @@ export async function startWorkers(plan, part, teardown, cpus) {
   );
   teardown.add(() => Promise.all(children.map((child) => child.kill())));
   const workers = children.map((child) => callsTo(child, { name: 'A worker process', patienceMs }));
-  const prepared = Promise.all(workers.map((worker, i) => worker.prepare(jobs[i], plan.warmupMs === 0))).then(
-    () => true,
-  );
+  const prepared = Promise.all(workers.map((worker, i) => worker.prepare(jobs[i]))).then(() => true);
   await sleepUntil(
     nowMs() + patienceMs + plan.timeoutMs,
     prepared.catch(() => {}),

@@ -11,12 +11,11 @@ let load;
 serveParent({
   /**
    * @param {import('./worker-job.js').WorkerJob} job
-   * @param {boolean} rehearses
    */
-  async prepare(job, rehearses) {
+  async prepare(job) {
     const { generatorPath, binary, payloadBytes } = job.plan;
     const generate = generatorPath === null ? null : await loadGenerator(generatorPath, binary, payloadBytes);
-    if (rehearses) await rehearse(job);
+    await rehearse(job);
     load = new WorkerLoad(job, generate);
   },
   ...Object.fromEntries(LOAD_STEPS.map((name) => [name, (/** @type {unknown} */ step) => load[name](step)])),

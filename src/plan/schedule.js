@@ -86,12 +86,15 @@ export function scheduleMs(plan) {
 
 /**
  * How much of a load to rehearse: enough for V8 to compile its code, and no more than the load itself.
+ * Null where its own warm-up does that.
  * @param {LoadPlan} plan
  * @param {Part} part
  */
 export function rehearsalSize(plan, part) {
   const ownAmount = shareOf(plan.amount, part) * plan.urls.length;
   const { messageStepMs } = stepsOf(plan);
+  const warmupCount = plan.warmupMs && (plan.warmupMs / messageStepMs) * plan.urls.length;
+  if (warmupCount >= (plan.durationMs === null ? 1 : 1000)) return null;
   const perConnection = plan.messages ?? (plan.durationMs ?? 0) / messageStepMs / plan.amount;
   return {
     connections: Math.min(ownAmount, 1000),
