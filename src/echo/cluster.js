@@ -34,7 +34,10 @@ export class EchoCluster {
     // Handing each socket over from this process would make it the bottleneck.
     cluster.schedulingPolicy = cluster.SCHED_NONE;
     cluster.setupPrimary({ exec: fileURLToPath(new URL('./worker.js', import.meta.url)), args: [] });
-    const [ports] = await Promise.all(Array.from({ length: this.#options.processes }, () => this.#addProcess()));
+    const starts = Array.from({ length: this.#options.processes }, () => this.#addProcess());
+    // A process that is still starting when this one quits would crash, and print its stack.
+    await Promise.allSettled(starts);
+    const [ports] = await Promise.all(starts);
     return ports;
   }
 
