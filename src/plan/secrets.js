@@ -5,8 +5,8 @@ import { readPayload, textOf } from './payload.js';
 import { fill } from './template.js';
 import { secretsInUrl } from './url.js';
 
-/** @import { LoadPlan } from './load-plan.js' */
 /** @import { Values } from './template.js' */
+/** @typedef {{ secrets: string[], urls: string[], data: import('./data-file.js').Data | null }} Sources */
 
 const MOST_QUOTED_CHARS = 200;
 /** A secret that the cut at the end of a quote runs through is still blanked whole. */
@@ -33,7 +33,7 @@ export const secretsInSettings = (settings) =>
   );
 
 /**
- * @param {LoadPlan} plan
+ * @param {Sources} plan
  * @param {Values} values
  */
 function* secretsOf({ secrets, urls }, values) {
@@ -48,7 +48,7 @@ function* secretsOf({ secrets, urls }, values) {
 /**
  * What a server said to one connection, fit to be shown.
  * @param {string} text
- * @param {LoadPlan} plan
+ * @param {Sources} plan
  * @param {Values} values
  * @param {Buffer | null} generated The last payload that the user's module made for it.
  */
@@ -61,7 +61,7 @@ export function quoteSafely(text, plan, values, generated) {
 /**
  * Text that may quote any connection, such as a program's log.
  * @param {string} text
- * @param {LoadPlan} plan
+ * @param {Sources} plan
  * @param {string[]} [more]
  */
 export const redactFor = (text, plan, more = []) =>

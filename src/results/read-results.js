@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { blame, UsageError } from '../base/errors.js';
 import { readText } from '../base/files.js';
+import { FORMAT } from './format.js';
 import { metricNamed } from './metrics.js';
 import { migrate } from './migrate.js';
-import { FORMAT } from './result.js';
 import { resultSchema } from './schema.js';
 
 /** @import { Result } from './schema.js' */

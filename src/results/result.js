@@ -1,8 +1,7 @@
 import { VERSION } from '../base/package.js';
+import { FORMAT } from './format.js';
 
 /** @import { Result, ResultPlan } from './schema.js' */
-
-export const FORMAT = 2;
 
 /**
  * A result that has no trials yet.

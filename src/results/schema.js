@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 
-import { FORMAT } from './result.js';
+import { FORMAT } from './format.js';
 
 const amount = v.pipe(v.number(), v.minValue(0));
 const setting = v.union([v.string(), v.number(), v.boolean()]);

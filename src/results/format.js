@@ -1,0 +1,2 @@
+/** The version of a result's shape. */
+export const FORMAT = 2;
