@@ -20,6 +20,8 @@ function takeApart(url, hide) {
   const isValid = URL.canParse(fill(url, () => '1')) && url.includes('//');
   const [, scheme = '', credentials = '', rest] =
     (isValid ? /^([^/]*\/\/)(?:([^/?]*)@)?(.*)$/s : /^([a-z]+:\/\/)?(?:(.*)@)?(.*)$/is).exec(url) ?? [];
+  // That @ may as well be in a query value, and then what follows is the rest of one.
+  if (credentials.includes('?')) return { credentials, shown: `${scheme}${hide(rest)}` };
   const [address, ...query] = rest.split('?');
   const segments = address
     .split('/')
