@@ -17,7 +17,7 @@ export const fillUrl = (template, values) => new URL(fill(template, (name) => en
  */
 function takeApart(url, hide) {
   // A slash in a password makes a URL invalid, and its credentials then reach to the last @.
-  const isValid = URL.canParse(fill(url, () => '1')) && url.includes('//');
+  const isValid = URL.canParse(fill(url, () => '1')) && /^[^/:]*:\/\//.test(url);
   const [, scheme = '', credentials = '', rest] =
     (isValid ? /^([^/]*\/\/)(?:([^/?]*)@)?(.*)$/s : /^([a-z]+:\/\/)?(?:(.*)@)?(.*)$/is).exec(url) ?? [];
   // That @ may as well be in a query value, and then what follows is the rest of one.
