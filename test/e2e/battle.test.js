@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { sumOf } from '../../src/base/numbers.js';
 import { openFileLimit } from '../../src/host/limits.js';
+import { assertFindings } from '../support/findings.js';
 import { assertNothingLeft } from '../support/processes.js';
 import { echoCommand } from '../support/servers.js';
 import {
@@ -125,6 +126,7 @@ test(
       'battle balancerbattle -A 10 -W 1 --tls --repeat 1',
       absent('hitch') ? {} : { shell: hide },
     );
+    assertFindings(result, { has: 'proxy-missing' });
     assert.match(result.findings.at(-1).message, /haproxy-hitch was left out.*apt install hitch/);
     assert.ok(result.trials.some(({ target }) => target === 'http-proxy'));
   },
@@ -138,6 +140,8 @@ test('a proxy that does not start shows its own log, and the others still run', 
   const { result } = await measured(3, 'battle s.yaml -A 5', { cwd });
   assert.match(result.trials[0].findings[0].message, /exited with code 1.*\n.*unknown directive "wrker_processes"/);
   assert.equal(result.trials[1].connections.opened, 5);
+  assertFindings(result.trials[0], { has: 'proxy-did-not-start', lacks: ['rig-failed', 'backend-did-not-start'] });
+  assertFindings(result, { lacks: 'proxy-missing' });
 });
 
 test("a user's config, command and running proxy take part, from outside the checkout", needs('nginx'), async (t) => {

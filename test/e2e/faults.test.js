@@ -3,9 +3,10 @@ import { openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { assertFindings } from '../support/findings.js';
 import { assertNothingLeft, descendants, midTrial } from '../support/processes.js';
 import { wsServer } from '../support/servers.js';
-import { findingCodes, folderWith, measured, needsLinux, start, until, wsbattle } from '../support/wsbattle.js';
+import { folderWith, measured, needsLinux, start, until, wsbattle } from '../support/wsbattle.js';
 
 /** A battle whose first trial has finished, and whose second, of nginx, is under way. */
 async function battleInMidTrial(t) {
@@ -35,19 +36,34 @@ async function battleInMidTrial(t) {
 }
 
 const VICTIMS = [
-  ['a worker', /load\/worker/, 'generator-lost', 'generator-lost'],
-  ['the backend', /echo\/backend/, 'backend-died', 'backend-frozen'],
-  ['the proxy', /nginx: master/, 'proxy-died', 'proxy-frozen'],
-  ['a proxy worker', /nginx: worker/, 'proxy-died', 'proxy-frozen'],
+  ['a worker', /load\/worker/, { has: 'generator-lost' }, { has: 'generator-lost' }],
+  [
+    'the backend',
+    /echo\/backend/,
+    { has: 'backend-died', lacks: 'backend-frozen' },
+    { has: 'backend-frozen', lacks: 'backend-died' },
+  ],
+  [
+    'the proxy',
+    /nginx: master/,
+    { has: 'proxy-died', lacks: 'proxy-frozen' },
+    { has: 'proxy-frozen', lacks: 'proxy-died' },
+  ],
+  [
+    'a proxy worker',
+    /nginx: worker/,
+    { has: 'proxy-died', lacks: 'proxy-frozen' },
+    { has: 'proxy-frozen', lacks: 'proxy-died' },
+  ],
 ];
-for (const [victim, pattern, ...codes] of VICTIMS) {
+for (const [victim, pattern, ...expected] of VICTIMS) {
   for (const [i, signal] of ['SIGKILL', 'SIGSTOP'].entries()) {
     test(`${signal} to ${victim} marks the trial, and leaves nothing`, needsLinux('nginx'), async (t) => {
       const battle = await battleInMidTrial(t);
       process.kill(await battle.find(pattern), signal);
       const { code, stdout, trials } = await battle.ended();
       assert.equal(code, 3);
-      assert.ok(findingCodes(trials[1]).includes(codes[i]), findingCodes(trials[1]).join());
+      assertFindings(trials[1], expected[i]);
       assert.match(stdout, /nginx †/);
     });
   }
@@ -59,7 +75,8 @@ for (const [signal, exitCode] of Object.entries({ SIGINT: 130, SIGTERM: 143, SIG
     battle.run.child.kill(signal);
     const { code, stdout, trials, complete } = await battle.ended();
     assert.deepEqual([code, complete, trials[1].connections.opened, trials[1].messages.lost], [exitCode, false, 10, 0]);
-    assert.ok(findingCodes(trials[1]).includes('interrupted'));
+    assertFindings(trials[0], { lacks: 'interrupted' });
+    assertFindings(trials[1], { has: 'interrupted', lacks: 'generator-lost' });
     assert.match(stdout, /Incomplete/);
   });
 }
@@ -99,6 +116,7 @@ test('a port that is taken is named', async (t) => {
   const { trial } = await measured(3, 'battle s.yaml', {
     cwd: folderWith(t, { 's.yaml': `proxies: [control]\nbackend-port: ${port}` }),
   });
+  assertFindings(trial, { has: 'backend-did-not-start', lacks: 'proxy-did-not-start' });
   assert.match(trial.findings[0].message, /the port is in use/);
 });
 

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { assertFindings } from '../support/findings.js';
 import { needsNamespaces } from '../support/namespaces.js';
 import { assertNothingLeft, commandOf } from '../support/processes.js';
 import { ADDRESSES, boundAddresses, connectionCount, SSH_PROGRAMS, sshHosts } from '../support/ssh-hosts.js';
-import { findingCodes, folderWith, measured, ROOT, start, until, wsbattle } from '../support/wsbattle.js';
+import { folderWith, HELD_OR_LATE, measured, ROOT, start, until, wsbattle } from '../support/wsbattle.js';
 
 const NEEDS_HOSTS = needsNamespaces(...SSH_PROGRAMS, 'nginx');
 const THREE_HOSTS = '--on proxy=proxy --on backend=backend --on load=load';
@@ -89,6 +90,22 @@ test('two load hosts add up exactly', NEEDS_HOSTS, async (t) => {
   assert.equal(trial.rtt.count, 303);
 });
 
+test('proxies take turns over SSH, with the counts of the backend', NEEDS_HOSTS, async (t) => {
+  const hosts = await sshHosts(t);
+  const { result } = await measured(
+    HELD_OR_LATE,
+    'battle --proxies control,nginx -A 10 -W 1 --rate 200 --warmup 500ms --duration 1s --on load=backend',
+    THREE_HOSTS,
+    hosts.access(),
+    hosts.onController(),
+  );
+  for (const trial of result.trials) {
+    assertCounts(trial, { connections: 10, messages: 300 });
+    assert.deepEqual([trial.turns > 1, trial.rtt.count], [true, 200]);
+  }
+  await assertHostsClear(hosts);
+});
+
 test('roles that are not named stay local', NEEDS_HOSTS, async (t) => {
   const hosts = await sshHosts(t);
   const { result, trial } = await measured(
@@ -128,7 +145,8 @@ test('a cut link leaves no process on any host, and keeps the finished trials', 
   assert.equal(code, 3, stderr);
   const result = readJson(output);
   assertFirstTrialKept(result);
-  assert.ok(findingCodes(result.trials.at(-1)).includes('host-lost'));
+  assertFindings(result.trials[0], { lacks: 'host-lost' });
+  assertFindings(result.trials.at(-1), { has: 'host-lost' });
   await assertHostsClear(hosts, 30_000);
 });
 

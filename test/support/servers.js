@@ -19,6 +19,24 @@ async function listen(t, server, host = '127.0.0.1') {
 
 export const echoBack = (socket, data, binary) => socket.send(data, { binary });
 
+/** An `onMessage` that echoes after a delay. */
+export const echoAfter = (delayMs) => (socket, data, binary) => setTimeout(echoBack, delayMs, socket, data, binary);
+
+/** One queue that lets so many through in a second. Each call joins it, and gives the wait in ms. */
+export function queueOf(perSecond) {
+  let freeAtMs = 0;
+  return () => {
+    freeAtMs = Math.max(freeAtMs, performance.now()) + 1000 / perSecond;
+    return freeAtMs - performance.now();
+  };
+}
+
+/** An `onMessage` that echoes no more than so many in a second, over all connections. */
+export function echoAtMost(perSecond) {
+  const waitMs = queueOf(perSecond);
+  return (...message) => echoAfter(waitMs())(...message);
+}
+
 /** A `ws` server that counts for itself. It echoes, unless `onMessage` does something else. */
 export async function wsServer(t, { onMessage = echoBack, onConnection, tls, host = '127.0.0.1', ...options } = {}) {
   const web = tls ? https.createServer(tls) : http.createServer();

@@ -122,6 +122,16 @@ export async function until(check, withinMs = 30_000) {
   assert.fail(`still not so after ${withinMs} ms: ${check}`);
 }
 
+/** For a bound that a busy machine can break, and never help to keep: one of a few tries must pass. */
+export async function atBest(attempt, tries = 4) {
+  try {
+    return await attempt();
+  } catch (error) {
+    if (tries === 1) throw error;
+    return atBest(attempt, tries - 1);
+  }
+}
+
 /** Test options that skip for this reason, if there is one. Where WSBATTLE_NO_SKIPS is set, the test runs and fails. */
 export const skipIf = (reason) => ({ skip: !process.env.WSBATTLE_NO_SKIPS && reason });
 

@@ -3,12 +3,14 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { takeTurns } from '../../../src/experiment/turns.js';
 import { between, holdsAsync, range } from '../../support/properties.js';
+import { assertWithin } from '../../support/wsbattle.js';
 
 async function played({
   count = 2,
   warmupMs = 0,
   scheduleMs,
-  waitOf = () => 0,
+  stepMs = 1,
+  endOf = () => ({}),
   stopsAfter = Number.POSITIVE_INFINITY,
 }) {
   const plays = [];
@@ -17,9 +19,11 @@ async function played({
     targets: range(count),
     warmupMs,
     scheduleMs,
+    stepMs,
     async play(target, fromMs, toMs) {
       const lengthMs = (toMs ?? scheduleMs) - fromMs;
-      return waitOf(target, lengthMs, plays.push({ target, fromMs, toMs, lengthMs }));
+      const nth = plays.push({ target, fromMs, toMs, lengthMs });
+      return { waitMs: 0, growthMs: 0, isDrained: true, ...endOf(target, lengthMs, nth, fromMs) };
     },
     onWindowBegin: async () => windowsAt.push(plays.length),
     isStopped: () => plays.length >= stopsAfter,
@@ -34,12 +38,15 @@ test('all targets get the same stretches, which cover the schedule once, and non
     between(1, 3000),
     fc.array(fc.double({ min: 0, max: 30, noNaN: true }), { minLength: 1 }),
     async (count, warmupMs, durationMs, waitsMs) => {
-      const waitOf = (_target, _lengthMs, nth) => waitsMs[nth % waitsMs.length];
+      const endOf = (_target, _lengthMs, nth) => ({
+        waitMs: waitsMs[nth % waitsMs.length],
+        growthMs: waitsMs[(3 * nth) % waitsMs.length] / 10,
+      });
       const { plays, windowsAt, turnCount } = await played({
         count,
         warmupMs,
         scheduleMs: warmupMs + durationMs,
-        waitOf,
+        endOf,
       });
       const [own, ...others] = range(count).map((i) =>
         plays.filter(({ target }) => target === i).map(({ fromMs, toMs }) => [fromMs, toMs]),
@@ -62,12 +69,24 @@ test('each target takes each place about as often', async () => {
   );
 });
 
-test('turns stay short after a hiccup, fit a slow reply, and grow without end behind a backlog', async () => {
-  const longestMs = async (waitOf) => (await played({ scheduleMs: 10_000, waitOf })).longestMs;
-  assert.equal(await longestMs((_target, _lengthMs, nth) => (nth === 9 ? 500 : 1)), 25);
-  const slowMs = await longestMs((target) => 20 * target);
-  assert.ok(slowMs >= 200 && slowMs <= 300, `${slowMs} ms`);
-  assert.ok((await longestMs((target, lengthMs) => 0.2 * target * lengthMs)) > 1500);
+const longestMs = async (endOf, more) => (await played({ scheduleMs: 10_000, endOf, ...more })).longestMs;
+
+test('turns stay short after a hiccup, and are ten times a slow step or a distant reply', async () => {
+  assert.equal(await longestMs((_target, _lengthMs, nth) => (nth === 9 ? { waitMs: 500, growthMs: 500 } : {})), 25);
+  assert.equal(await longestMs(undefined, { stepMs: 20 }), 200);
+  assertWithin(await longestMs((target) => ({ waitMs: 20 * target })), 200, 300);
+});
+
+test('a target that falls behind by 3%, or stalls, soon gets the rest in one piece', async () => {
+  assert.ok((await longestMs((target, lengthMs) => ({ growthMs: 0.03 * target * lengthMs }))) > 9000);
+  assert.ok((await longestMs((_target, _lengthMs, nth) => ({ isDrained: nth !== 5 }))) > 9000);
+  assert.equal(await longestMs((target, lengthMs) => ({ growthMs: 0.01 * target * lengthMs })), 25);
+});
+
+test('a target that was slow only in the warm-up has short turns in the window', async () => {
+  const endOf = (_target, _lengthMs, _nth, fromMs) => ({ isDrained: fromMs >= 1000 });
+  const { plays, windowsAt } = await played({ warmupMs: 1000, scheduleMs: 2000, endOf });
+  assert.equal(plays.length - windowsAt[0], 2 * 40);
 });
 
 test('a stop lets every target finish the time round', async () => {
