@@ -53,12 +53,17 @@ export class TargetLoad {
   #hasOpenedAny = false;
   #isStopping = false;
   #overtimeAtMs = FOREVER;
+  #listenerBeganAtMs = Number.NaN;
+  #listenerSetupMs = Number.NaN;
+  /** @type {unknown} Runs while the listener waits for another user to be ready. */
+  #headStart;
   /** @type {import('../results/rate-meter.js').Turn | null} Begins for messages once a user is there to send them. */
   #awaitedTurn = null;
   /** @type {Set<Member>} */
   #users = new Set();
   #trialClock = new TrialClock();
   #job;
+  #clock;
   #index;
   #deferred;
   #counter;
@@ -81,6 +86,7 @@ export class TargetLoad {
     this.holdsOpen = holdsOpen(plan);
     this.nowMs = clock.nowMs;
     this.#job = job;
+    this.#clock = clock;
     this.#index = index;
     this.#deferred = deferred;
     this.#counter = counter;
@@ -138,6 +144,7 @@ export class TargetLoad {
 
   /** Opens the first connection ahead of the others, to hear whether the server speaks unasked. */
   openListener() {
+    this.#listenerBeganAtMs = this.nowMs();
     if (!this.#opener.hasStartedAll) this.#opener.act();
   }
 
@@ -195,6 +202,15 @@ export class TargetLoad {
       this.#opener.play(zeroAtMs, untilMs);
     }
     this.#pacer?.play(zeroAtMs, untilMs, toMs === null);
+    // The listener set up ahead of the others. Were it to send at once, their setup would be in the rates.
+    const isAhead = isWhole && !startsTogether(plan) && plan.amount > 1 && this.#listenerSetupMs > 0;
+    if (isAhead) this.#headStart = this.#clock.setTimeout(() => this.#letSend(), this.#listenerSetupMs);
+    else this.#letSend();
+  }
+
+  #letSend() {
+    this.#clock.clearTimeout(this.#headStart);
+    this.#headStart = undefined;
     if (this.isSending) return;
     this.isSending = true;
     for (const user of this.#users) {
@@ -231,7 +247,8 @@ export class TargetLoad {
   }
 
   onSettled() {
-    this.#settledCount++;
+    if (this.#settledCount++ === 0) this.#listenerSetupMs = this.nowMs() - this.#listenerBeganAtMs;
+    if (this.#headStart) this.#letSend();
     this.#checkProgress();
   }
 
