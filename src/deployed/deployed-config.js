@@ -1,0 +1,110 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { UsageError } from '../base/errors.js';
+import { groupBy } from '../base/numbers.js';
+import { chooseListeners } from './aim.js';
+import { asTemplate, Notes } from './copy.js';
+import { haproxySetting } from './haproxy/keywords.js';
+import { HaproxyRewriter } from './haproxy/rewrite.js';
+import { haproxyRoutes } from './haproxy/routes.js';
+import { isSection, parseHaproxy } from './haproxy/syntax.js';
+import { holdsData, nginxSetting } from './nginx/directives.js';
+import { readNginx } from './nginx/includes.js';
+import { NginxRewriter } from './nginx/rewrite.js';
+import { nginxRoutes } from './nginx/routes.js';
+import { Source } from './source.js';
+import { everyStatement } from './statement.js';
+import { DISK, treeAtCommit } from './trees.js';
+
+/** @import { Statement } from './statement.js' */
+
+const DIALECTS = {
+  nginx: { read: readNginx, routes: nginxRoutes, setting: nginxSetting, Rewriter: NginxRewriter },
+  haproxy: { read: parseHaproxy, routes: haproxyRoutes, setting: haproxySetting, Rewriter: HaproxyRewriter },
+};
+/** A shorter word is more likely a keyword, and blanking it would garble the proxy's message. */
+const SHORTEST_SECRET = 8;
+
+/**
+ * An HAProxy config starts with a section, or a condition, and no nginx directive has such a name.
+ * @param {string} text
+ */
+function dialectOf(text) {
+  const [, first = ''] = /^[ \t]*([^#\s]+)/m.exec(text) ?? [];
+  return isSection(first) || first === '.if' ? 'haproxy' : 'nginx';
+}
+
+/**
+ * @param {Statement[]} statements
+ * @param {(words: string[]) => string[] | null} settingOf
+ */
+function sortValues(statements, settingOf) {
+  const all = everyStatement(statements);
+  const data = new Set(all.flatMap(({ words, block }) => (holdsData(words[0]) && block) || []));
+  const pairs = all.map((statement) => (data.has(statement) ? null : settingOf(statement.words)));
+  const byName = groupBy(
+    pairs.filter((pair) => pair !== null),
+    ([name]) => name,
+  );
+  const others = all.flatMap((one, i) => (pairs[i] ? [] : one.words.slice(data.has(one) ? 0 : 1)));
+  return {
+    settings: Object.fromEntries([...byName].map(([name, own]) => [name, own.map(([, value]) => value).join(', ')])),
+    secrets: [...new Set(others.filter(({ length }) => length >= SHORTEST_SECRET))],
+  };
+}
+
+/**
+ * Reads an nginx or HAProxy config as it is deployed.
+ * @param {string} path
+ * @param {string} [ref] The git commit to read it from.
+ */
+export function readDeployed(path, ref) {
+  if (!existsSync(path)) throw new UsageError(`cannot read ${path}: no such file or folder`);
+  const main = realpathSync(path);
+  const source = new Source(ref === undefined ? DISK : treeAtCommit(dirname(main), ref), main);
+  const file = source.readMain();
+  /** @type {keyof typeof DIALECTS} */
+  const kind = dialectOf(file.text);
+  const dialect = DIALECTS[kind];
+  const readNotes = new Notes();
+  const statements = dialect.read(file, source, readNotes);
+  const routes = dialect.routes(statements);
+
+  /** @param {import('./statement.js').Listeners} listeners */
+  const rewrite = (listeners) => {
+    const notes = new Notes();
+    return { text: new dialect.Rewriter(source, notes, listeners).rewrite(statements), ...notes.summary() };
+  };
+  if (routes.length === 0) {
+    // What is refused anyway is the better clue.
+    rewrite({ plain: null, tls: null });
+    const absent = readNotes.summary().changes.filter(({ change }) => change.includes(' is not in '));
+    const clues = absent.map(({ at, change }) => `; ${at}: ${change}`).join('');
+    throw new UsageError(`${file.name} passes no HTTP request from a port to an application${clues}`);
+  }
+  return {
+    path,
+    kind,
+    routes,
+    /**
+     * The copy that is safe to run, as plain data.
+     * @param {import('./aim.js').Aim} aim
+     */
+    copyFor(aim) {
+      const { listeners, tlsVersion } = chooseListeners(routes, aim);
+      const { text, files, changes } = rewrite(listeners);
+      const config = {
+        file: kind === 'nginx' ? 'nginx.conf' : 'haproxy.cfg',
+        text: asTemplate(text, source.hash()),
+        isBuiltIn: false,
+        files,
+        ...sortValues(statements, dialect.setting),
+      };
+      /** @type {'also' | 'only' | 'never'} */
+      const tls = listeners.tls === null ? 'never' : listeners.plain === null ? 'only' : 'also';
+      return { config, tls, tlsVersion, changes: [...readNotes.summary().changes, ...changes] };
+    },
+  };
+}
+
+/** @typedef {ReturnType<typeof readDeployed>} DeployedConfig */

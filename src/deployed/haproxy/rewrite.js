@@ -1,0 +1,171 @@
+import { lineFrom, slot, unless, when } from '../copy.js';
+import { named, notKnownSafe, oneOf, refusal } from '../statement.js';
+import { bindOption, isKept, isSafeAction, isSafeOption, serverOption, whyLeftOut } from './keywords.js';
+import { writeHaproxy } from './syntax.js';
+
+/** @import { Listeners, Statement } from '../statement.js' */
+
+const isKeptSection = oneOf('global defaults frontend backend listen userlist cache http-errors');
+const isRule = oneOf('http-request http-response http-after-response tcp-request tcp-response');
+const isUnspoken = oneOf('ssl send-proxy* proto');
+/** In a rule that answers by itself, a path follows each of these. */
+const isFileOption = oneOf('file lf-file errorfile');
+
+/** Writes the copy of an HAProxy config. What it does not know, it refuses. */
+export class HaproxyRewriter {
+  #source;
+  #notes;
+  #listeners;
+
+  /**
+   * @param {import('../source.js').Source} source
+   * @param {import('../copy.js').Notes} notes
+   * @param {Listeners} listeners
+   */
+  constructor(source, notes, listeners) {
+    this.#source = source;
+    this.#notes = notes;
+    this.#listeners = listeners;
+  }
+
+  /** @param {Statement[]} sections */
+  rewrite(sections) {
+    const hasThreads = named(sections, 'global').some(({ block }) => named(block, 'nbthread').length > 0);
+    // Production's maxconn may need more open files than this machine allows.
+    const ours = `global\nno strict-limits\n${hasThreads ? '' : `nbthread ${slot('workers')}\n`}`;
+    return ours + sections.map((section) => this.#section(section)).join('');
+  }
+
+  /**
+   * @param {Statement} statement
+   * @param {string[]} [words]
+   */
+  #line(statement, words = statement.words) {
+    return lineFrom(statement, writeHaproxy(words, statement));
+  }
+
+  /** @param {Statement} section */
+  #section(section) {
+    const [kind, ...args] = section.words;
+    const reason = whyLeftOut(kind);
+    if (reason) return this.#notes.leaveOut(section, reason);
+    if (!isKeptSection(kind)) throw notKnownSafe(section);
+    if (args.length > 1 && args.at(-2) !== 'from')
+      throw refusal(section, 'HAProxy no longer takes an address after the name; it goes on a bind line');
+    return this.#line(section) + (section.block ?? []).map((statement) => this.#one(statement, kind)).join('');
+  }
+
+  /**
+   * @param {Statement} statement
+   * @param {string} section
+   */
+  #one(statement, section) {
+    const { words } = statement;
+    const isOff = words[0] === 'no';
+    const [keyword = '', ...args] = isOff ? words.slice(1) : words;
+    if (section === 'userlist' && ['user', 'group'].includes(keyword)) return this.#line(statement);
+    const reason = whyLeftOut(keyword === 'option' ? (args[0] ?? '') : keyword);
+    if (reason) return this.#notes.leaveOut(statement, reason);
+    if (isOff && !['option', 'log', 'busy-polling'].includes(keyword)) throw notKnownSafe(statement, keyword);
+    switch (keyword) {
+      case 'bind':
+        return this.#bind(statement);
+      case 'server':
+        return this.#server(statement, args[0], args.slice(2));
+      case 'server-template':
+        return this.#server(statement, `${args[0]}1`, args.slice(3));
+      case 'default-server':
+        return this.#line(statement, [keyword, ...this.#options(statement, args, serverOption)]);
+      case 'option':
+        if (!isSafeOption(args[0])) throw notKnownSafe(statement, args[0]);
+        return this.#line(statement);
+      case 'log':
+        if (isOff || args[0] === 'global') return this.#line(statement);
+        this.#notes.change(statement, "goes to a socket in the trial's folder, which nothing reads");
+        return this.#line(statement, [keyword, 'unix@log.sock', ...args.slice(1)]);
+      case 'errorfile':
+        return this.#notes.leaveOut(statement, "HAProxy's own error pages are used");
+      case 'stick-table':
+        if (args.includes('peers')) this.#notes.change(statement, 'has no peers');
+        return this.#line(
+          statement,
+          words.filter((word, i) => word !== 'peers' && words[i - 1] !== 'peers'),
+        );
+      case 'filter':
+        if (!['compression', 'cache'].includes(args[0])) throw notKnownSafe(statement, args[0]);
+        return this.#line(statement);
+      case 'nbproc':
+        if (args[0] === '1') return this.#notes.leaveOut(statement, 'one process is the default');
+        throw refusal(statement, 'HAProxy has had no nbproc since 2.5');
+    }
+    if (isRule(keyword)) {
+      if (args[0] === 'use-service' && args[1] === 'prometheus-exporter')
+        return this.#notes.leaveOut(statement, 'it would open a page of its own');
+      const action = (keyword.startsWith('tcp') ? args[1] : args[0])?.split('(')[0] ?? '';
+      if (args[0] !== 'inspect-delay' && !isSafeAction(action)) throw notKnownSafe(statement, action);
+    } else if (!isKept(keyword)) throw notKnownSafe(statement);
+    return this.#line(statement, this.#withFilesCarried(statement));
+  }
+
+  /**
+   * Takes along the lists, maps and pages that a line reads.
+   * @param {Statement} statement
+   */
+  #withFilesCarried(statement) {
+    const { words } = statement;
+    /** @param {string} path */
+    const carry = (path) => this.#notes.carry(statement, this.#source.readOne(path, statement));
+    const answers = ['return', 'deny', 'tarpit'].includes(words[1]);
+    return words.map((word, i) =>
+      words[i - 1] === '-f' || (answers && isFileOption(words[i - 1] ?? ''))
+        ? carry(word)
+        : word.replace(/(?<=,map\w*\()[^,)]+/g, carry),
+    );
+  }
+
+  /**
+   * @param {Statement} statement
+   * @param {string[]} words
+   * @param {import('./keywords.js').OptionTable} table
+   */
+  #options(statement, words, table) {
+    const kept = [];
+    const leftOut = new Set();
+    for (let i = 0; i < words.length; ) {
+      const option = table(words[i]);
+      if (!option && isUnspoken(words[i]))
+        throw refusal(statement, `the backend does not speak "${words[i]}", and without it the cost would be wrong`);
+      if (!option) throw notKnownSafe(statement, words[i]);
+      if (option.isKept) kept.push(...words.slice(i, i + option.argCount + 1));
+      else leftOut.add(words[i]);
+      i += option.argCount + 1;
+    }
+    if (leftOut.size > 0) this.#notes.change(statement, `without ${[...leftOut].join(', ')}`);
+    return kept;
+  }
+
+  /** @param {Statement} statement */
+  #bind(statement) {
+    const { plain, tls } = this.#listeners;
+    if (![plain, tls].includes(statement.at)) return this.#notes.leaveOut(statement, 'one port takes the load');
+    const isTls = statement.at === tls;
+    this.#notes.change(statement, `on the trial's address, in trials ${isTls ? 'with' : 'without'} TLS`);
+    const options = this.#options(statement, statement.words.slice(2), bindOption);
+    const text = writeHaproxy(isTls ? [...options, 'crt', 'both.pem'] : options, statement);
+    return (isTls ? when : unless)('tls', lineFrom(statement, `bind ${slot('listen')} ${text}`));
+  }
+
+  /**
+   * @param {Statement} statement
+   * @param {string | undefined} name
+   * @param {string[]} words Its options.
+   */
+  #server(statement, name, words) {
+    if (!name) throw refusal(statement, 'a server needs a name and an address');
+    this.#notes.change(statement, 'is the backend');
+    const options = writeHaproxy(this.#options(statement, words, serverOption), statement);
+    // The first keeps its name, which use-server may refer to.
+    const ownName = writeHaproxy([name], statement) + when('index', `.${slot('index')}`);
+    return when('backends', lineFrom(statement, `server ${ownName} ${slot('backend')} ${options}`));
+  }
+}

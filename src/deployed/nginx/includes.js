@@ -1,0 +1,61 @@
+import { basename } from 'node:path';
+import { isGlob } from '../source.js';
+import { named, refusal } from '../statement.js';
+import { parseNginx } from './syntax.js';
+
+/** @import { Statement } from '../statement.js' */
+
+const MAX_DEPTH = 16;
+
+/** Files that come with nginx or certbot and are seldom in a repository, as far as they bear on a WebSocket. */
+const STOCK = new Map([
+  ...['mime.types', 'fastcgi_params', 'fastcgi.conf', 'fastcgi-php.conf', 'uwsgi_params', 'scgi_params'].map(
+    (name) => /** @type {[string, string]} */ ([name, '']),
+  ),
+  [
+    'proxy_params',
+    `proxy_set_header Host $http_host; proxy_set_header X-Real-IP $remote_addr;
+     proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for; proxy_set_header X-Forwarded-Proto $scheme;`,
+  ],
+  ['options-ssl-nginx.conf', 'ssl_protocols TLSv1.2 TLSv1.3; ssl_session_cache shared:le:10m; ssl_session_tickets off;'],
+]);
+
+/**
+ * @param {Statement} include
+ * @param {import('../source.js').Source} source
+ * @param {import('../copy.js').Notes} notes
+ */
+function filesOf(include, source, notes) {
+  const { words, block } = include;
+  if (words.length !== 2 || block) throw refusal(include, 'include takes one path');
+  const stock = STOCK.get(basename(words[1]));
+  const mayBeAbsent = isGlob(words[1]) || stock !== undefined;
+  const files = mayBeAbsent ? source.readAll(words[1], include) : [source.readOne(words[1], include)];
+  if (files.length > 0) {
+    notes.change(include, `replaced by ${files.map(({ name }) => name).join(', ')}`);
+    return files;
+  }
+  notes.change(include, `${words[1]} is not in the config's folder${stock ? ', so a stand-in is used' : ''}`);
+  return [{ name: basename(words[1]), text: stock ?? '' }];
+}
+
+/**
+ * The whole config, with each include replaced by what it names. A lone site gets an `http` block around it.
+ * @param {{ name: string, text: string }} main
+ * @param {import('../source.js').Source} source
+ * @param {import('../copy.js').Notes} notes
+ */
+export function readNginx(main, source, notes) {
+  /** @type {(statements: Statement[], depth: number) => Statement[]} */
+  const expand = (statements, depth) =>
+    statements.flatMap((statement) => {
+      const { words, block } = statement;
+      if (words[0] !== 'include') return [{ ...statement, ...(block && { block: expand(block, depth) }) }];
+      if (depth >= MAX_DEPTH)
+        throw refusal(statement, `includes are nested beyond the limit of ${MAX_DEPTH}; does a file include itself?`);
+      return filesOf(statement, source, notes).flatMap((file) => expand(parseNginx(file), depth + 1));
+    });
+  const statements = expand(parseNginx(main), 0);
+  const isWhole = named(statements, 'http', 'events', 'stream').length > 0;
+  return isWhole ? statements : [{ words: ['http'], at: main.name, block: statements }];
+}

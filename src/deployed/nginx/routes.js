@@ -1,0 +1,88 @@
+import { isHostName, named } from '../statement.js';
+
+/** @import { Route, Statement } from '../statement.js' */
+
+/**
+ * A server's sockets, under names that are the same however they were written.
+ * @param {Statement} server
+ */
+export function listensOf(server) {
+  const written = named(server.block, 'listen').filter(({ words }) => !words.includes('quic'));
+  const isAllTls = named(server.block, 'ssl').some(({ words }) => words[1] === 'on');
+  const listens = named(server.block, 'listen').length > 0 ? written : [{ words: ['listen', '80'], at: server.at }];
+  return listens.map((statement) => {
+    const [, address = '', ...options] = statement.words;
+    const withPort = /(^|:)\d+$/.test(address) ? address : `${address}:80`;
+    const listener = withPort.replace(/^(\*|0\.0\.0\.0):/, '');
+    return { statement, listener, options, isTls: isAllTls || options.includes('ssl') };
+  });
+}
+
+/**
+ * The directives of this name that hold in a block: nginx takes them all from the nearest level that has any.
+ * @param {Statement[]} levels From the inside out.
+ * @param {string} name
+ */
+const inForce = (levels, name) => levels.map(({ block }) => named(block, name)).find(({ length }) => length > 0) ?? [];
+
+/** @param {Statement} location */
+function pathOf({ words }) {
+  const path = words[words.length - 1].replace(/^(=|\^~)/, '');
+  return path.startsWith('/') && !words[1]?.startsWith('~') ? path : null;
+}
+
+/**
+ * @param {Statement[]} levels From the inside out.
+ * @returns {Pick<Route, 'path' | 'isWebSocket' | 'obstacle'>[]}
+ */
+function proxiedLocations(levels) {
+  return named(levels[0].block, 'location').flatMap((location) => {
+    const inner = [location, ...levels];
+    const [pass] = [location, ...named(location.block, 'if')].flatMap(({ block }) => named(block, 'proxy_pass'));
+    if (!pass) return proxiedLocations(inner);
+    const isWebSocket = inForce(inner, 'proxy_set_header').some(({ words }) => /^upgrade$/i.test(words[1]) && words[2]);
+    const obstacle = /^https:/i.test(pass.words[1])
+      ? `${pass.at}: this speaks TLS to the application, which the backend does not, and without it the cost would be wrong`
+      : null;
+    return [{ path: pathOf(location), isWebSocket, obstacle }, ...proxiedLocations(inner)];
+  });
+}
+
+/**
+ * @param {Statement[]} statements
+ * @returns {Route[]}
+ */
+export function nginxRoutes(statements) {
+  return named(statements, 'http').flatMap((http) => {
+    const sockets = named(http.block, 'server').flatMap((server) =>
+      listensOf(server).map((listen) => ({ server, ...listen })),
+    );
+    const routes = sockets.flatMap(({ server, listener }) => {
+      if (named(server.block, 'return').length > 0) return [];
+      const shared = sockets.filter((other) => other.listener === listener);
+      const isTls = shared.some((other) => other.isTls);
+      const redirects = named(server.block, 'if').some(
+        ({ words, block }) => /\$(scheme|https|ssl_protocol)\b/.test(words.join(' ')) && named(block, 'return').length,
+      );
+      if (redirects && !isTls) return [];
+      // The version is settled before the name is known, by the socket's default server.
+      const first = shared.find(({ options }) => options.some((word) => word.startsWith('default'))) ?? shared[0];
+      const has13 = inForce([first.server, http], 'ssl_protocols').some(({ words }) => words.includes('TLSv1.3'));
+      const hosts = named(server.block, 'server_name')
+        .flatMap(({ words }) => words.slice(1))
+        .map((name) => name.toLowerCase().replace(/^\*\./, 'www.').replace(/^\./, ''))
+        .filter(isHostName);
+      const proxied = shared.find(({ options }) => options.includes('proxy_protocol'))?.statement;
+      return proxiedLocations([server, http]).map((route) => ({
+        ...route,
+        ...(proxied && { obstacle: `${proxied.at}: the load does not speak the PROXY protocol` }),
+        listener,
+        isTls,
+        tlsVersion: /** @type {Route['tlsVersion']} */ (has13 ? '1.3' : '1.2'),
+        hosts,
+      }));
+    });
+    // Options such as backlog are more often on the IPv4 twin.
+    return routes.sort((a, b) => Number(a.listener.startsWith('[')) - Number(b.listener.startsWith('[')));
+  });
+}
