@@ -48,10 +48,16 @@ export function readBytes(path, limitBytes) {
  * @param {string} path
  * @param {number} limitBytes
  */
-export function readText(path, limitBytes) {
+export const readText = (path, limitBytes) => decodeText(readBytes(path, limitBytes), path);
+
+/**
+ * @param {Buffer} bytes
+ * @param {string} path Where they are from.
+ */
+export function decodeText(bytes, path) {
   /** @type {typeof import('@exodus/bytes/encoding-lite.js')} */
   const { legacyHookDecode } = requirePackage('@exodus/bytes/encoding-lite.js');
-  const text = legacyHookDecode(readBytes(path, limitBytes));
+  const text = legacyHookDecode(bytes);
   const damageAt = text.search(/[\0\ufffd]/);
   if (damageAt === -1) return text;
   throw new UsageError(

@@ -1,5 +1,5 @@
 /** Options that are about the command's own output, and no part of what is run. */
-const OWN_OPTIONS = ['output', 'json', 'deferVerdict'];
+const OWN_OPTIONS = ['output', 'json', 'deferVerdict', 'showChanges'];
 
 /**
  * Commander's options as the library's keys, which are the long flag names.

@@ -100,6 +100,9 @@ export function buildProgram(dispatch) {
     .optionsGroup('Scenario:')
     .option('--list', 'show the built-in scenarios and proxies')
     .option('--proxies <names>', 'only these, with commas between', collect)
+    .option('--config <file>', 'an nginx or HAProxy config as it is deployed; repeatable', collect)
+    .option('--against <git-ref>', 'add each config as it was at this commit')
+    .option('--show-changes', 'print what is changed in the copy of each config, and run nothing')
     .option('--sweep <name>', 'only this sweep; repeatable', collect)
     .option('--save-configs', 'keep the text of your own configs in the result, and not only their hashes');
   addMeasuring(addFlags(battle, { Rig: RIG_FLAGS, ...LOAD_FLAG_GROUPS }, true))

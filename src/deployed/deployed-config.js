@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../base/errors.js';
 import { groupBy } from '../base/numbers.js';
 import { chooseListeners } from './aim.js';
@@ -60,7 +60,7 @@ function sortValues(statements, settingOf) {
  */
 export function readDeployed(path, ref) {
   if (!existsSync(path)) throw new UsageError(`cannot read ${path}: no such file or folder`);
-  const main = realpathSync(path);
+  const main = join(realpathSync(dirname(path)), basename(path));
   const source = new Source(ref === undefined ? DISK : treeAtCommit(dirname(main), ref), main);
   const file = source.readMain();
   /** @type {keyof typeof DIALECTS} */

@@ -106,7 +106,7 @@ async function startProxy({ topology, point, tls }, spec, backends, cpus) {
   const { proxy: host, loads } = topology;
   const { load, proxyWorkers } = point;
   const urlOf = (/** @type {Endpoint[]} */ [{ address, port }]) =>
-    `${tls ? 'wss' : 'ws'}://${hostAndPort(address, port)}/`;
+    `${tls ? 'wss' : 'ws'}://${hostAndPort(address, port)}${point.path ?? '/'}`;
   if (spec.pid !== null) await host.rig('attach', proxyIdOf(spec), spec.pid);
   if (spec.programs.length === 0) return { url: spec.url ?? urlOf(backends), configs: [], findings: [] };
 

@@ -155,7 +155,7 @@ async function measure(session, running, cpus, observer) {
 function withSafeLog({ code, message }, { point }, { spec, url }) {
   const [ours, ...log] = message.split('\n');
   if (log.length === 0) return { code, message };
-  const typed = [spec.vars, ...spec.programs.map(({ env }) => env)]
+  const typed = [spec.vars, ...spec.programs.flatMap(({ env, config }) => [env, config?.secrets ?? []])]
     .flatMap(Object.values)
     .filter((value) => typeof value === 'string');
   return { code, message: `${ours}\n${redactFor(log.join('\n'), { ...point.load, urls: url ? [url] : [] }, typed)}` };

@@ -11,6 +11,7 @@ import {
   DEFAULT_TIME_LIMIT_MS,
   switchOption,
 } from './choices.js';
+import { configTargets, earlierTargets, fitToConfigs } from './deployed-plan.js';
 import { isDirect, takesPart } from './experiment-plan.js';
 import { planHosts } from './hosts.js';
 import { refuseIdleFlags } from './idle-flags.js';
@@ -25,7 +26,7 @@ import { readFlags } from './settings.js';
 /** @import { Scenario } from './scenario.js' */
 
 /** Keys that say how to run a scenario, and that no scenario file has. */
-const CALLER_KEYS = ['sweep', 'ssh', 'remote-command', 'save-configs'];
+const CALLER_KEYS = ['sweep', 'ssh', 'remote-command', 'save-configs', 'config', 'against'];
 /** Keys that can be laid over a scenario, and leave its load as it is. */
 const NARROWING_KEYS = [...CALLER_KEYS, ...COMMON_KEYS, 'proxies', 'on'];
 
@@ -117,8 +118,16 @@ export function planBattle(scenario, keys) {
   const choices = commonChoices(keys);
   const flags = readFlags(BATTLE_FLAGS, keys);
   const findsCapacity = choices.findsCapacity || scenario.findsCapacity;
-  const proxies = keys.proxies ? chooseProxies(scenario, keys.proxies) : scenario.proxies;
-  const expanded = expandSweeps(scenario, flags, keys.sweep && listOfNames(keys.sweep));
+  const configs = configTargets(keys.config);
+  const isChosen = Boolean(keys.proxies) || configs.length > 0;
+  const named = isChosen
+    ? [...(keys.proxies ? chooseProxies(scenario, keys.proxies) : []), ...configs]
+    : scenario.proxies;
+  const earlier = earlierTargets(named, keys.against);
+  const swept = expandSweeps(scenario, flags, keys.sweep && listOfNames(keys.sweep));
+  const { proxies, points: expanded } = fitToConfigs([...earlier, ...named], swept, scenario.isHttp);
+  const twice = proxies.find(({ name }, i) => proxies.findIndex((other) => other.name === name) !== i);
+  if (twice) throw new UsageError(`two targets are named ${twice.name}; a scenario can give each a name of its own`);
   const points = expanded.map((point) => planPoint(point, { ...scenario, findsCapacity, proxies, flags }));
   const verifies = !flags.insecure && proxies.some(({ url }) => url?.startsWith('wss:'));
   refuseIdleFlags(
@@ -128,7 +137,7 @@ export function planBattle(scenario, keys) {
 
   const targets = proxies.filter((spec) => points.some((point) => takesPart(spec, point)));
   const idle = proxies.find((spec) => !targets.includes(spec));
-  if (idle && (keys.proxies || !scenario.isBuiltIn)) {
+  if (idle && (isChosen || !scenario.isBuiltIn)) {
     throw new UsageError(
       `${idle.name} runs only ${idle.tls === 'only' ? 'with' : 'without'} TLS, and this battle has no such trial; see --tls`,
     );
@@ -141,7 +150,8 @@ export function planBattle(scenario, keys) {
 
   const { title, source, alsoShown, published, claims } = scenario;
   const bare = proxies.filter(isDirect).map(({ name }) => name);
-  const control = proxies.find(({ name }) => name === scenario.control)?.name ?? bare.at(0) ?? null;
+  const wantedControl = earlier.length === 1 ? earlier[0].name : scenario.control;
+  const control = proxies.find(({ name }) => name === wantedControl)?.name ?? bare.at(0) ?? null;
   // A scenario's threshold on a proxy that --proxies leaves out goes with it.
   const kept = scenario.thresholds.filter(
     ({ target }) => target === null || [...targets.map(({ name }) => name), control && 'control'].includes(target),
@@ -161,7 +171,7 @@ export function planBattle(scenario, keys) {
     access,
     backendPort: scenario.backendPort,
     httpBackend: scenario.isHttp ? planProxy('nginx-files', '.') : null,
-    maySkipTargets: scenario.isBuiltIn && !keys.proxies,
+    maySkipTargets: scenario.isBuiltIn && !isChosen,
     staysWithinCpus: scenario.staysWithinCpus,
     savesConfigs: switchOption('save-configs', keys['save-configs']) ?? false,
   };

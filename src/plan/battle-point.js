@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.js';
+import { redact } from '../base/redact.js';
 import { formatSettings } from '../base/settings-text.js';
 import { takesPart } from './experiment-plan.js';
 import { RIG_FLAGS } from './load-flags.js';
@@ -22,7 +23,7 @@ import { defaultMetrics, describeWorkload } from './workload.js';
 const HTTP_SETTINGS = ['amount', 'duration', 'buffer', 'timeout', 'workers', ...Object.keys(RIG_FLAGS)];
 const HTTP_DEFAULTS = { amount: 50, duration: 5000 };
 /** A stand-in, until a trial has a proxy to aim at. */
-const SOME_URL = 'ws://127.0.0.1/';
+const SOME_URL = 'ws://127.0.0.1';
 /** In turns, all targets have their connections open at once. */
 const MOST_CONNECTIONS_IN_TURNS = 20_000;
 /** Enough for a balancer that hashes the client's address to reach every backend. */
@@ -38,6 +39,7 @@ function checkWorkload(settings, isHttp) {
   const foreign = Object.keys(settings).find((name) => !HTTP_SETTINGS.includes(name));
   if (foreign)
     throw new UsageError(`an HTTP workload has no ${foreign}; wrk takes ${HTTP_SETTINGS.slice(0, 5).join(', ')}`);
+  if ('path' in settings) throw new UsageError('path belongs to WebSocket workloads');
   if (settings.duration % 1000 !== 0) throw new UsageError('wrk runs for whole seconds; round the duration');
 }
 
@@ -85,15 +87,19 @@ export function planPoint(point, battle) {
   /** @type {Settings} */
   const settings = { ...(isHttp && HTTP_DEFAULTS), ...(findsCapacity ? forCapacitySearch(given) : given) };
   checkWorkload(settings, isHttp);
+  const path = String(settings.path ?? '/');
+  if (!/^\/[^\s#]*$/.test(path)) throw new UsageError('--path must start with / and have no space or #, as in /ws/');
   const backends = Number(settings.backends ?? 1);
   const clientCount = backends > 1 ? CLIENTS_PER_BACKEND * backends : 1;
-  const load = { ...planLoad(settings, [SOME_URL]), sharesUsers: true, clientCount };
+  const load = { ...planLoad(settings, [SOME_URL + path]), sharesUsers: true, clientCount };
   const tls = settings.tls ? { key: settings['tls-key'] ?? 'rsa', version: settings['tls-version'] ?? '1.3' } : null;
   const proxyWorkers = Number(settings['proxy-workers'] ?? 1);
   const http = isHttp ? { keepalive: Boolean(settings.keepalive ?? true) } : null;
   const { amount, duration, buffer } = describeWorkload(load);
   const workload = {
     ...(http ? { workload: 'http', amount, duration, buffer, keepalive: http.keepalive } : describeWorkload(load)),
+    // A path may hold a key.
+    ...(path !== '/' && { path: redact(path.split('?')[0]) }),
     tls: tls !== null,
     ...(tls && { 'tls-key': tls.key, 'tls-version': tls.version }),
     'proxy-workers': proxyWorkers,
@@ -112,6 +118,7 @@ export function planPoint(point, battle) {
         ? 'turns'
         : 'apart',
     tls,
+    path,
     proxyWorkers,
     backends,
     http,

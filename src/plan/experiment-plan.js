@@ -6,6 +6,7 @@
  * @property {import('./load-plan.js').LoadPlan} load In a battle its URL is a stand-in.
  * @property {'together' | 'turns' | 'apart'} order How the targets get it: at once, in short turns, or one by one.
  * @property {{ key: 'rsa' | 'ecdsa', version: '1.2' | '1.3' } | null} tls
+ * @property {string} [path] What a battle asks its own proxies for.
  * @property {number} proxyWorkers
  * @property {number} backends
  * @property {{ keepalive: boolean } | null} http

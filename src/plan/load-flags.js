@@ -128,6 +128,7 @@ export const LOAD_FLAGS = Object.assign({}, ...Object.values(LOAD_FLAG_GROUPS));
 
 /** @type {Record<string, Flag>} Settings that only a battle has. */
 export const RIG_FLAGS = {
+  path: { kind: 'text', value: 'path', help: 'the path to ask the proxies for (default /, or the one in --config)' },
   tls: { kind: 'switch', sweepable: true, help: 'connect to the proxies over TLS' },
   'tls-key': {
     kind: 'choice',

@@ -4,6 +4,7 @@ import shellQuote from 'shell-quote';
 import { readText } from '../base/files.js';
 import { didYouMean } from '../base/nearest.js';
 import { CONFIGS_FOLDER, SCENARIOS_FOLDER } from '../base/package.js';
+import { readDeployed } from '../deployed/deployed-config.js';
 import { builtInProxies } from './built-ins.js';
 import { manifestSchema } from './scenario-schema.js';
 import { checkUrl } from './url.js';
@@ -12,9 +13,19 @@ import { readYaml } from './yaml-file.js';
 /** @import { Manifest, ProxyEntry } from './scenario-schema.js' */
 
 /**
+ * @typedef {object} ConfigTemplate
+ * @property {string} file
+ * @property {string} text
+ * @property {boolean} isBuiltIn
+ * @property {Record<string, string>} [files] What a deployed config reads, by name in the trial's folder.
+ * @property {Record<string, string>} [settings] Those of a deployed config that shape performance.
+ * @property {string[]} [secrets] Its other values, which the program's log may quote.
+ */
+
+/**
  * @typedef {object} Program One program of a proxy, as plain data. Its texts are Mustache templates.
  * @property {string[]} command
- * @property {{ file: string, text: string, isBuiltIn: boolean } | null} config
+ * @property {ConfigTemplate | null} config
  * @property {Record<string, string | number | boolean>} env
  * @property {string[]} versionArgs
  * @property {{ apt?: string, brew?: string, other?: string }} install
@@ -31,6 +42,8 @@ import { readYaml } from './yaml-file.js';
  * @property {Record<string, string | number | boolean>} vars
  * @property {string | null} url
  * @property {number | null} pid
+ * @property {import('../deployed/deployed-config.js').DeployedConfig} [deployed] Until the plan has made its copy.
+ * @property {import('../deployed/statement.js').Change[]} [changes] How that copy differs from it.
  */
 
 const MAX_TEMPLATE_BYTES = 1e6;
@@ -95,10 +108,16 @@ export function planProxy(entry, folder, depth = 1) {
     binary,
     url,
     pid,
+    config: deployedPath,
     ...own
   } = typeof entry === 'string' ? /** @type {ProxyEntry} */ ({ use: entry }) : entry;
-  const name = String(givenName ?? basename(givenUse ?? ''));
-  const use = givenUse ?? (own.command || url ? undefined : name);
+  const name = String(givenName ?? basename(givenUse ?? deployedPath ?? ''));
+  const rival = Object.keys({ ...own, ...(givenUse && { use: true }), ...(url && { url }) }).find(
+    (key) => !['vars', 'env'].includes(key),
+  );
+  if (deployedPath && rival) throw new Error(`${name} has a config as it is deployed, so it takes no ${rival}`);
+  const deployed = deployedPath ? readDeployed(resolve(folder, deployedPath)) : undefined;
+  const use = deployed?.kind ?? givenUse ?? (own.command || url ? undefined : name);
   if (!name) throw new Error('a proxy needs a name');
   if (url && (use || own.command))
     throw new Error(`${name} has a url, so it is running already and takes no use or command`);
@@ -132,5 +151,6 @@ export function planProxy(entry, folder, depth = 1) {
     vars: { ...next?.vars, ...base.vars, ...own.vars },
     url: checkedUrl,
     pid: pid ?? null,
+    ...(deployed && { deployed }),
   };
 }

@@ -43,6 +43,7 @@ export const manifestSchema = v.strictObject({
 const proxy = v.strictObject({
   name: optional('Its name in reports.', scalar),
   use: optional('A built-in proxy, or a folder with a proxy.yaml, to start from.', text),
+  config: optional('An nginx or HAProxy config as it is deployed.', text),
   binary: optional('Another build of the program.', text),
   url: optional('A proxy that is running already.', text),
   pid: optional('Its process, to be sampled.', v.pipe(v.number(), v.integer(), v.minValue(1))),

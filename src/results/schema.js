@@ -187,8 +187,12 @@ const machine = v.object({
 
 const config = v.object({
   ...v.entriesFromList(['target', 'point', 'file'], v.string()),
-  sha256: about('Of the template, which tells whether two runs had the same one.', v.string()),
+  sha256: about(
+    'Of the template or of all the files of a deployed config, which tells whether two runs had the same one.',
+    v.string(),
+  ),
   text: about("As it ran. Null for a user's own, unless --save-configs asked for it.", v.nullable(v.string())),
+  settings: v.optional(about('Those of a deployed config that shape performance.', v.record(v.string(), v.string()))),
 });
 
 const verdict = v.object({

@@ -64,8 +64,9 @@ export function launchProgram(program, { folder, view, files, cpus }) {
   const file = program.config?.file;
   const fullView = { ...view, ...homeOf(program), folder, config: file, json: file?.endsWith('.json') };
   const config = program.config && { file: program.config.file, text: render(program.config.text, fullView) };
+  const allFiles = { ...files, ...program.config?.files, ...(config && { [config.file]: config.text }) };
   mkdirSync(folder);
-  for (const [name, content] of Object.entries({ ...files, ...(config && { [config.file]: config.text }) })) {
+  for (const [name, content] of Object.entries(allFiles)) {
     writeFileSync(join(folder, name), content);
   }
   const [name, ...args] = program.command.map((word) => render(word, fullView));
@@ -75,7 +76,10 @@ export function launchProgram(program, { folder, view, files, cpus }) {
   // An argument that a section has left empty is meant to be absent.
   const child = new Child([findProgram(name) ?? name, ...args.filter(Boolean)], { cwd: folder, env, cpus });
   if (!config || !program.config) return { child, config: null };
-  const { text: template, isBuiltIn } = program.config;
+  const { text: template, isBuiltIn, settings } = program.config;
   const text = config.text.replaceAll(folder, '{{folder}}').replaceAll(fullView.home, '{{home}}');
-  return { child, config: { file: config.file, sha256: hash('sha256', template), text, isBuiltIn } };
+  return {
+    child,
+    config: { file: config.file, sha256: hash('sha256', template), text, isBuiltIn, ...(settings && { settings }) },
+  };
 }

@@ -10,7 +10,7 @@ import { Service } from './service.js';
 import { processesNeeded, templateView } from './view.js';
 
 /** @import { Setup, Endpoint } from './view.js' */
-/** @typedef {{ file: string, sha256: string, text: string, isBuiltIn: boolean }} RenderedConfig */
+/** @typedef {{ file: string, sha256: string, text: string, isBuiltIn: boolean, settings?: Record<string, string> }} RenderedConfig */
 
 /**
  * @typedef {object} Started

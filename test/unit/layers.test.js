@@ -16,7 +16,7 @@ const importsOf = (file, read) => pathsIn(read(file)).map((path) => join(dirname
 /** Besides `base` and itself. */
 const MAY_IMPORT = {
   base: [],
-  plan: ['results'],
+  plan: ['deployed', 'results'],
   results: [],
   wire: [],
   host: ['results'],
@@ -28,6 +28,7 @@ const MAY_IMPORT = {
   rig: ['plan', 'results', 'host', 'echo'],
   analysis: ['results'],
   report: ['results', 'analysis'],
+  deployed: [],
   kubernetes: ['plan'],
   experiment: ['plan', 'results', 'host', 'load', 'rig', 'analysis'],
   'index.js': ['plan', 'results', 'analysis', 'experiment'],

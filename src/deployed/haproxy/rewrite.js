@@ -11,6 +11,16 @@ const isUnspoken = oneOf('ssl send-proxy* proto');
 /** In a rule that answers by itself, a path follows each of these. */
 const isFileOption = oneOf('file lf-file errorfile');
 
+const MAX_TEMPLATE_SERVERS = 1000;
+
+/** @param {Statement} statement A server-template, whose third word is a count or a range. */
+function templateNumbers(statement) {
+  const [, first = 1, last] = /^(?:(\d+)-)?(\d+)$/.exec(statement.words[2]) ?? [];
+  const length = Number(last) - Number(first) + 1;
+  if (length >= 1 && length <= MAX_TEMPLATE_SERVERS) return Array.from({ length }, (_, i) => Number(first) + i);
+  throw refusal(statement, 'a server-template may have from 1 to 1,000 servers');
+}
+
 /** Writes the copy of an HAProxy config. What it does not know, it refuses. */
 export class HaproxyRewriter {
   #source;
@@ -73,7 +83,9 @@ export class HaproxyRewriter {
       case 'server':
         return this.#server(statement, args[0], args.slice(2));
       case 'server-template':
-        return this.#server(statement, `${args[0]}1`, args.slice(3));
+        return templateNumbers(statement)
+          .map((number) => this.#server(statement, args[0] + number, args.slice(3)))
+          .join('');
       case 'default-server':
         return this.#line(statement, [keyword, ...this.#options(statement, args, serverOption)]);
       case 'option':

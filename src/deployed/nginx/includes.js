@@ -17,7 +17,10 @@ const STOCK = new Map([
     `proxy_set_header Host $http_host; proxy_set_header X-Real-IP $remote_addr;
      proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for; proxy_set_header X-Forwarded-Proto $scheme;`,
   ],
-  ['options-ssl-nginx.conf', 'ssl_protocols TLSv1.2 TLSv1.3; ssl_session_cache shared:le:10m; ssl_session_tickets off;'],
+  [
+    'options-ssl-nginx.conf',
+    'ssl_protocols TLSv1.2 TLSv1.3; ssl_session_cache shared:le:10m; ssl_session_tickets off;',
+  ],
 ]);
 
 /**

@@ -4,6 +4,7 @@ import { formatCount, formatQuantity, formatShare } from '../../base/quantity.js
 import { formatSettings } from '../../base/settings-text.js';
 import { describeTls } from '../../base/tls.js';
 import { listed } from '../wording.js';
+import { configDifferences } from './config-differences.js';
 
 /** @import { TrialGroup } from '../../analysis/groups.js' */
 /** @import { Config, Point, Result, Trial } from '../../results/schema.js' */
@@ -124,6 +125,7 @@ export function setUpBlock(result) {
     ['TLS', plan.command === 'battle' && distinct(trials.map(({ negotiated }) => describeTls(negotiated)))],
     ['Control', inNode.length > 0 && `With TLS, ${listed(inNode)} ends it in Node, and is no reference for ratios.`],
     ['Configs', distinct(configs.map(describeUnsaved))],
+    ...configDifferences(configs).map((text) => ['Differs', text]),
     [
       'Versions',
       Object.entries(versions)

@@ -1,0 +1,16 @@
+/**
+ * The performance settings in which deployed configs differ, a line for each. nginx's are not set against HAProxy's.
+ * @param {import('../../results/schema.js').Config[]} configs
+ */
+export function configDifferences(configs) {
+  const deployed = [...new Map(configs.filter(({ settings }) => settings).map((one) => [one.target, one])).values()];
+  return [...new Set(deployed.map(({ file }) => file))].flatMap((kind) => {
+    const alike = deployed.filter(({ file }) => file === kind);
+    const names = [...new Set(alike.flatMap(({ settings }) => Object.keys(settings ?? {})))];
+    return names.flatMap((name) => {
+      const values = alike.map(({ settings }) => settings?.[name] ?? 'not set');
+      if (new Set(values).size === 1) return [];
+      return `${name}: ${alike.map(({ target }, i) => `${values[i]} in ${target}`).join('; ')}`;
+    });
+  });
+}
