@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { sumOf } from '../../src/base/numbers.js';
 import { openFileLimit } from '../../src/host/limits.js';
+import { readProc } from '../../src/host/proc.js';
+import { battleOf } from '../support/battles.js';
 import { assertFindings } from '../support/findings.js';
-import { assertNothingLeft } from '../support/processes.js';
+import { assertNothingLeft, descendants, midTrial } from '../support/processes.js';
 import { echoCommand } from '../support/servers.js';
 import {
   absent,
@@ -17,6 +19,7 @@ import {
   needsLinux,
   ROOT,
   skipIf,
+  start,
   wsbattle,
 } from '../support/wsbattle.js';
 
@@ -228,3 +231,38 @@ test("the CPU of a proxy's short-lived children is counted", needsLinux(), async
   });
   assert.ok((await measured(0, 'battle s.yaml -A 10', { cwd })).trial.proxy.cpuMs > 550);
 });
+
+test(
+  'hitch, which pins its own workers, runs on the CPUs that the result names',
+  needsLinux('hitch', 'haproxy', 'taskset'),
+  async () => {
+    const run = start('battle --proxies haproxy-hitch --tls -A 10 -W 1 --hold 1500ms --json');
+    await midTrial(run);
+    const lists = (await descendants(run.child.pid, /^\S*hitch /)).map(
+      (pid) => /Cpus_allowed_list:\s*(\S+)/.exec(readProc(`${pid}/status`))[1],
+    );
+    const { trial } = await run.done;
+    assertFindings(trial, { lacks: 'cpus-left' });
+    assert.deepEqual(lists, Array(2).fill(trial.cpus.proxy.join()));
+  },
+);
+
+test(
+  "the backend passes a proxy's health checks, leaves them out of its counts, and compresses",
+  needs('haproxy'),
+  async (t) => {
+    const config = `defaults
+      mode http
+      timeout connect 5s
+      timeout client 1m
+      timeout server 1m
+    listen checked
+      bind {{listen}}
+      option httpchk GET /ready
+      server only {{backend}} check inter 100ms fall 1 rise 1\n`;
+    const proxies = [{ name: 'checked', use: 'haproxy', template: join(folderWith(t, { 'h.cfg': config }), 'h.cfg') }];
+    const { result, trial } = await battleOf(t, 0, { proxies, amount: 10, 'connect-rate': 10, deflate: true });
+    assertClean(result, 10);
+    assert.match(trial.negotiated.extensions, /permessage-deflate/);
+  },
+);

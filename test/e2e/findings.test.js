@@ -2,11 +2,23 @@ import assert from 'node:assert/strict';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { readProc } from '../../src/host/proc.js';
 import { battleOf, editedNginx, faulty } from '../support/battles.js';
 import { assertFindings } from '../support/findings.js';
+import { descendants } from '../support/processes.js';
 import { echoAfter, wsServer } from '../support/servers.js';
-import { absent, folderWith, HELD_OR_LATE, measured, needs, needsLinux, skipIf } from '../support/wsbattle.js';
+import {
+  absent,
+  folderWith,
+  HELD_OR_LATE,
+  measured,
+  needs,
+  needsLinux,
+  skipIf,
+  start,
+  until,
+} from '../support/wsbattle.js';
 
 test('a proxy that answers one message in a hundred by itself is caught by the counts', async (t) => {
   const { result } = await battleOf(t, 3, {
@@ -102,4 +114,43 @@ test('a run that begins after its --start-at says so', async (t) => {
   const at = new Date(Date.now() - 1000).toISOString();
   assertFindings((await measured(0, `-A 1 --start-at ${at}`, url)).trial, { has: 'shard-late' });
   assertFindings((await measured(0, '-A 1', url)).trial, { lacks: 'shard-late' });
+});
+
+test(
+  'a worker that stands still for a second voids the trial, and is not blamed on the server',
+  needsLinux(),
+  async (t) => {
+    const server = await wsServer(t, { onMessage: echoAfter(10) });
+    const run = start('-A 2 -W 1 -M 150 --json', server.url);
+    await until(() => server.messages > 0);
+    const [worker] = await descendants(run.child.pid, /load\/worker/);
+    process.kill(worker, 'SIGSTOP');
+    await sleep(1200);
+    process.kill(worker, 'SIGCONT');
+    const { code, trial } = await run.done;
+    assertFindings(trial, { has: 'generator-stalled' });
+    assert.deepEqual([code, trial.errors, trial.messages.answered], [3, {}, 300]);
+  },
+);
+
+test(
+  'on one CPU the proxy is said to share it, and one that picks its own cipher is named',
+  needsLinux('taskset', 'nginx'),
+  async (t) => {
+    const [, cpu] = /Cpus_allowed_list:\s*(\d+)/.exec(readProc('self/status'));
+    const own = editedNginx(t, 'own', '{{curves}}', 'prime256v1');
+    const scenario = { proxies: [own, 'http-proxy'], amount: 2, tls: true };
+    const { result, trial } = await battleOf(t, 0, scenario, { shell: `taskset -pc ${cpu} $$ >/dev/null` });
+    assertFindings(trial, { has: 'shared-cpus' });
+    assertFindings(result, { has: 'unequal-tls' });
+  },
+);
+
+test('connections that queue behind a wait for an acknowledgement have no rates', async (t) => {
+  const { url } = await wsServer(t, {
+    onMessage: (socket, data, binary, nth) => nth > 1 && socket.send(data, { binary }),
+  });
+  const { trial } = await measured(0, '-A 2 --max-open 1 --first-message login', url);
+  assertFindings(trial, { has: 'queued-behind-waits' });
+  assert.deepEqual([trial.spans, trial.rtt.count], [{}, 2]);
 });

@@ -25,6 +25,7 @@ test('a server that falls silent early in a long window fails, though few messag
     url,
   );
   assert.deepEqual([trial.connections.abandoned, trial.messages.lost], [3, 6]);
+  assertFindings(trial, { has: 'connections-abandoned' });
 });
 
 test('connections that are frozen during a hold, or reset as it ends, are drops', async (t) => {

@@ -170,7 +170,7 @@ test('a reply that is no echo fails, and the message names --reply any', async (
   const { url } = await wsServer(t, { onMessage: (socket, data) => socket.send(`${data.subarray(0, -1)}!`) });
   const { code, stdout } = await wsbattle('-A 2 --timeout 1s', url);
   assert.equal(code, 1);
-  assert.match(stdout, /--reply\s+any/);
+  assert.match(stdout, /not-an-echo[\s\S]*--reply\s+any/);
   await measured(0, '-A 2 --reply any', url);
 });
 

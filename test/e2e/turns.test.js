@@ -152,3 +152,11 @@ test('fit-rate lowers a rate that a proxy cannot carry for all targets alike, an
     [false, 150, 150],
   );
 });
+
+test('a proxy that is only 5% too slow shows its backlog in turns too', (t) =>
+  atBest(async () => {
+    const scenario = { ...PACED, rate: 600, duration: '4s', proxies: [faulty('carries', 570), 'control'] };
+    const { trial } = await battleOf(t, HELD_OR_LATE, scenario);
+    assertFindings(trial, { has: 'backlog' });
+    assertWithin(metricOf(trial, 'messages.rate'), 450, 585, 'the rate');
+  }, 2));
