@@ -43,6 +43,8 @@ export class Notes {
   #changes = [];
   /** @type {Map<string, { name: string, text: string }>} */
   #files = new Map();
+  /** @type {string[]} */
+  #missing = [];
   #nameCount = 0;
 
   /**
@@ -60,6 +62,15 @@ export class Notes {
   leaveOut(statement, reason) {
     this.change(statement, `left out: ${reason}`);
     return '';
+  }
+
+  /**
+   * An include that names nothing here. Production may have something there, so the report says so.
+   * @param {Statement} include
+   */
+  miss(include) {
+    this.#missing.push(`${include.words[1]} (${include.at})`);
+    this.leaveOut(include, "it matches nothing in the config's folder");
   }
 
   /** A name in the trial's folder. @param {string} stem */
@@ -81,6 +92,6 @@ export class Notes {
 
   summary() {
     const files = Object.fromEntries([...this.#files.values()].map(({ name, text }) => [name, text]));
-    return { changes: this.#changes, files };
+    return { changes: this.#changes, missing: this.#missing, files };
   }
 }

@@ -35,6 +35,7 @@ function dialectOf(text) {
 }
 
 /**
+ * Parts the settings that a report may show from the other values, any of which may be a secret.
  * @param {Statement[]} statements
  * @param {(words: string[]) => string[] | null} settingOf
  */
@@ -49,7 +50,7 @@ function sortValues(statements, settingOf) {
   const others = all.flatMap((one, i) => (pairs[i] ? [] : one.words.slice(data.has(one) ? 0 : 1)));
   return {
     settings: Object.fromEntries([...byName].map(([name, own]) => [name, own.map(([, value]) => value).join(', ')])),
-    secrets: [...new Set(others.filter(({ length }) => length >= SHORTEST_SECRET))],
+    values: [...new Set(others.filter(({ length }) => length >= SHORTEST_SECRET))],
   };
 }
 
@@ -68,6 +69,7 @@ export function readDeployed(path, ref) {
   const dialect = DIALECTS[kind];
   const readNotes = new Notes();
   const statements = dialect.read(file, source, readNotes);
+  const { missing, changes: includeChanges } = readNotes.summary();
   const routes = dialect.routes(statements);
 
   /** @param {import('./statement.js').Listeners} listeners */
@@ -78,8 +80,7 @@ export function readDeployed(path, ref) {
   if (routes.length === 0) {
     // What is refused anyway is the better clue.
     rewrite({ plain: null, tls: null });
-    const absent = readNotes.summary().changes.filter(({ change }) => change.includes(' is not in '));
-    const clues = absent.map(({ at, change }) => `; ${at}: ${change}`).join('');
+    const clues = missing.length > 0 ? `; nothing in its folder matches ${missing.join(', ')}` : '';
     throw new UsageError(`${file.name} passes no HTTP request from a port to an application${clues}`);
   }
   return {
@@ -93,16 +94,21 @@ export function readDeployed(path, ref) {
     copyFor(aim) {
       const { listeners, tlsVersion } = chooseListeners(routes, aim);
       const { text, files, changes } = rewrite(listeners);
+      const { settings, values } = sortValues(statements, dialect.setting);
+      const isInCopy = (/** @type {string} */ value) =>
+        (value.match(/\w+/g) ?? []).every((part) => text.includes(part));
       const config = {
         file: kind === 'nginx' ? 'nginx.conf' : 'haproxy.cfg',
         text: asTemplate(text, source.hash()),
         isBuiltIn: false,
         files,
-        ...sortValues(statements, dialect.setting),
+        described: { settings, missing },
+        // The proxy cannot quote what is not in the copy.
+        secrets: [...values.filter(isInCopy), ...Object.values(files)],
       };
       /** @type {'also' | 'only' | 'never'} */
       const tls = listeners.tls === null ? 'never' : listeners.plain === null ? 'only' : 'also';
-      return { config, tls, tlsVersion, changes: [...readNotes.summary().changes, ...changes] };
+      return { config, tls, tlsVersion, changes: [...includeChanges, ...changes] };
     },
   };
 }

@@ -18,7 +18,7 @@ import { readYaml } from './yaml-file.js';
  * @property {string} text
  * @property {boolean} isBuiltIn
  * @property {Record<string, string>} [files] What a deployed config reads, by name in the trial's folder.
- * @property {Record<string, string>} [settings] Those of a deployed config that shape performance.
+ * @property {{ settings: Record<string, string>, missing: string[] }} [described] What a result says of a deployed config.
  * @property {string[]} [secrets] Its other values, which the program's log may quote.
  */
 

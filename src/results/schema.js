@@ -193,6 +193,7 @@ const config = v.object({
   ),
   text: about("As it ran. Null for a user's own, unless --save-configs asked for it.", v.nullable(v.string())),
   settings: v.optional(about('Those of a deployed config that shape performance.', v.record(v.string(), v.string()))),
+  missing: v.optional(about('Its includes that matched no file.', v.array(v.string()))),
 });
 
 const verdict = v.object({

@@ -56,6 +56,18 @@ export async function inspectProgram(program, knownNames) {
 }
 
 /**
+ * Turns the lines that a program names in the copy of a deployed config into the user's, which each has as a comment.
+ * @param {string} message
+ * @param {{ file: string, text: string }} copy
+ */
+export function withUsersLines(message, { file, text }) {
+  const lines = text.split('\n');
+  return message.replace(/[^\s[]+:(\d+)/g, (place, number) =>
+    place.endsWith(`${file}:${number}`) ? (/.* # (.*)/.exec(lines[number - 1] ?? '')?.[1] ?? place) : place,
+  );
+}
+
+/**
  * Starts a program in a new folder, which is its working directory and holds its config and files.
  * @param {Program} program
  * @param {{ folder: string, view: object, files: Record<string, string | Buffer>, cpus?: number[] }} setting
@@ -76,10 +88,10 @@ export function launchProgram(program, { folder, view, files, cpus }) {
   // An argument that a section has left empty is meant to be absent.
   const child = new Child([findProgram(name) ?? name, ...args.filter(Boolean)], { cwd: folder, env, cpus });
   if (!config || !program.config) return { child, config: null };
-  const { text: template, isBuiltIn, settings } = program.config;
+  const { text: template, isBuiltIn, described } = program.config;
   const text = config.text.replaceAll(folder, '{{folder}}').replaceAll(fullView.home, '{{home}}');
   return {
     child,
-    config: { file: config.file, sha256: hash('sha256', template), text, isBuiltIn, ...(settings && { settings }) },
+    config: { file: config.file, sha256: hash('sha256', template), text, isBuiltIn, ...described },
   };
 }

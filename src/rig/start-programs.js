@@ -4,13 +4,13 @@ import { StartError } from '../base/errors.js';
 import { countLeaves, processesIn } from '../host/process-tree.js';
 import { makeScratchFolder } from '../host/scratch.js';
 import { freePorts, waitUntilListening } from './ports.js';
-import { launchProgram, nameOf } from './program.js';
+import { launchProgram, nameOf, withUsersLines } from './program.js';
 import { readRequestLog } from './request-log.js';
 import { Service } from './service.js';
 import { processesNeeded, templateView } from './view.js';
 
 /** @import { Setup, Endpoint } from './view.js' */
-/** @typedef {{ file: string, sha256: string, text: string, isBuiltIn: boolean, settings?: Record<string, string> }} RenderedConfig */
+/** @typedef {{ file: string, sha256: string, text: string, isBuiltIn: boolean, settings?: Record<string, string>, missing?: string[] }} RenderedConfig */
 
 /**
  * @typedef {object} Started
@@ -70,7 +70,11 @@ export async function startPrograms(role, chain, setup, { backends, portCount, f
       if (config && copy === 0) configs.push(config);
       // A program that has quit of its own accord may have left a daemon behind.
       teardown.add(() => child.hasQuit && processesIn(folder).map((pid) => process.kill(pid, 'SIGKILL')));
-      await waitUntilListening(child, nameOf(program), endpoints[0]);
+      await waitUntilListening(child, nameOf(program), endpoints[0]).catch((error) => {
+        throw config?.settings && error instanceof StartError
+          ? new StartError(withUsersLines(error.message, config))
+          : error;
+      });
     }
   }
 

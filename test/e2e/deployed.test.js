@@ -39,6 +39,7 @@ function nginxFolder(t, { tcp, udp, folder: theirs }) {
       http {
         include /etc/nginx/mime.types; access_log ${theirs}/access.log; access_log syslog:server=${udp};
         resolver ${udp}; proxy_cache_path ${theirs}/cache keys_zone=one:1m; client_body_temp_path ${theirs}/body;
+        proxy_cache one; include /etc/nginx/more.d/*.conf;
         map $http_upgrade $connection_upgrade { default upgrade; '' close; }
         include /etc/nginx/conf.d/*.conf;
       }`),
@@ -67,6 +68,8 @@ test('an nginx config runs unedited, and nothing of production is touched', need
   const options = { cwd: nginxFolder(t, production) };
   const { result, stdout } = await measured(HELD_OR_LATE, 'battle --config nginx.conf --backends 2', LOAD, options);
   assert.deepEqual(answeredBy(result), { 'nginx.conf': 40 });
+  assert.equal(result.trials[0].proxy.processes, 2);
+  assert.deepEqual(result.configs[0].missing, ['/etc/nginx/more.d/*.conf (nginx.conf:6)']);
   assert.deepEqual(result.trials[0].served.byBackend, [10, 10]);
   const changes = await wsbattle('battle --config nginx.conf --show-changes', options);
   assert.match(changes.stdout, /conf\.d\/chat\.conf:1 server: is the backend/);
@@ -133,6 +136,6 @@ test("a proxy's complaint about its config does not give a secret away", needs('
   });
   const { stdout, code } = await wsbattle('battle --config site --json', LOAD, { cwd });
   assert.notEqual(code, 0);
-  assert.match(stdout, /invalid parameter/);
+  assert.match(stdout, /invalid parameter \S+ in site:1\b/);
   assert.ok(!stdout.includes(SECRET));
 });

@@ -7,6 +7,7 @@ import { writeHaproxy } from './syntax.js';
 
 const isKeptSection = oneOf('global defaults frontend backend listen userlist cache http-errors');
 const isRule = oneOf('http-request http-response http-after-response tcp-request tcp-response');
+const isWithdrawn = oneOf('reqadd reqrep reqirep reqdel reqidel reqdeny reqideny rspadd rsprep rspirep rspdel rspidel');
 const isUnspoken = oneOf('ssl send-proxy* proto');
 /** In a rule that answers by itself, a path follows each of these. */
 const isFileOption = oneOf('file lf-file errorfile');
@@ -110,6 +111,7 @@ export class HaproxyRewriter {
         if (args[0] === '1') return this.#notes.leaveOut(statement, 'one process is the default');
         throw refusal(statement, 'HAProxy has had no nbproc since 2.5');
     }
+    if (isWithdrawn(keyword)) throw refusal(statement, `HAProxy has had no ${keyword} since 2.1`);
     if (isRule(keyword)) {
       if (args[0] === 'use-service' && args[1] === 'prometheus-exporter')
         return this.#notes.leaveOut(statement, 'it would open a page of its own');

@@ -26,7 +26,7 @@ const isHarmless = oneOf(`
   http2_* ssl_reject_handshake ssl_verify_depth proxy_set_header proxy_set_body proxy_method proxy_redirect
   proxy_hide_header proxy_pass_header proxy_pass_request_body proxy_pass_request_headers proxy_ignore_headers
   proxy_ignore_client_abort proxy_intercept_errors proxy_cookie_* proxy_max_temp_file_size proxy_temp_file_write_size
-  proxy_force_ranges proxy_no_cache proxy_cache proxy_cache_bypass proxy_cache_key proxy_cache_valid proxy_cache_lock*
+  proxy_force_ranges proxy_no_cache proxy_cache_bypass proxy_cache_key proxy_cache_valid proxy_cache_lock*
   proxy_cache_use_stale proxy_cache_methods proxy_cache_min_uses proxy_cache_revalidate proxy_cache_background_update`);
 
 /** @param {string} name */
@@ -44,6 +44,7 @@ export const whyLeftOut = lookUpIn({
   'ssl ssl_certificate ssl_certificate_key ssl_trusted_certificate ssl_client_certificate ssl_crl ssl_dhparam':
     "the trial's own certificate is used",
   'ssl_password_file ssl_session_ticket_key': "the trial's own keys are used",
+  'proxy_cache proxy_cache_path': 'no WebSocket is cached, and the helper processes would count as workers',
   'proxy_ssl_*': 'the backend has no TLS',
   'fastcgi_* uwsgi_* scgi_* grpc_* memcached_*': 'it carries no WebSocket',
   'stream mail': 'only the http block is run',

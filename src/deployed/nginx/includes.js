@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { isGlob } from '../source.js';
-import { named, refusal } from '../statement.js';
+import { everyStatement, named, refusal } from '../statement.js';
 import { parseNginx } from './syntax.js';
 
 /** @import { Statement } from '../statement.js' */
@@ -38,8 +38,21 @@ function filesOf(include, source, notes) {
     notes.change(include, `replaced by ${files.map(({ name }) => name).join(', ')}`);
     return files;
   }
-  notes.change(include, `${words[1]} is not in the config's folder${stock ? ', so a stand-in is used' : ''}`);
+  if (stock === undefined) notes.miss(include);
+  else notes.change(include, `replaced by a stand-in for ${basename(words[1])}`);
   return [{ name: basename(words[1]), text: stock ?? '' }];
+}
+
+/**
+ * A lone site often leans on the map from nginx's own guide to WebSockets, which is then in the main file.
+ * @param {Statement[]} statements
+ * @param {import('../copy.js').Notes} notes
+ */
+function upgradeMapFor(statements, notes) {
+  const uses = everyStatement(statements).filter(({ words }) => words.includes('$connection_upgrade'));
+  if (uses.length === 0 || named(uses, 'map', 'set').length > 0) return [];
+  notes.change(uses[0], 'gets the usual map for $connection_upgrade');
+  return parseNginx({ name: 'map', text: 'map $http_upgrade $connection_upgrade { default upgrade; "" close; }' });
 }
 
 /**
@@ -60,5 +73,6 @@ export function readNginx(main, source, notes) {
     });
   const statements = expand(parseNginx(main), 0);
   const isWhole = named(statements, 'http', 'events', 'stream').length > 0;
-  return isWhole ? statements : [{ words: ['http'], at: main.name, block: statements }];
+  if (isWhole) return statements;
+  return [{ words: ['http'], at: main.name, block: [...upgradeMapFor(statements, notes), ...statements] }];
 }

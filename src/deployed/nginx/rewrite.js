@@ -99,8 +99,6 @@ export class NginxRewriter {
       case 'error_log':
         if (args[0] === '/dev/null' || (args[0] === 'off' && name === 'access_log')) return directive(statement);
         return changed("writes in the trial's folder", [name, this.#notes.newName('log'), ...args.slice(1)]);
-      case 'proxy_cache_path':
-        return changed("writes in the trial's folder", [name, this.#notes.newName('cache'), ...args.slice(1)]);
       case 'root':
       case 'alias':
         return changed('serves no files', [name, 'html/']);

@@ -125,6 +125,7 @@ export function setUpBlock(result) {
     ['TLS', plan.command === 'battle' && distinct(trials.map(({ negotiated }) => describeTls(negotiated)))],
     ['Control', inNode.length > 0 && `With TLS, ${listed(inNode)} ends it in Node, and is no reference for ratios.`],
     ['Configs', distinct(configs.map(describeUnsaved))],
+    ['Not found', distinct(configs.flatMap(({ missing = [] }) => missing))],
     ...configDifferences(configs).map((text) => ['Differs', text]),
     [
       'Versions',

@@ -96,3 +96,9 @@ test('the Host, path and TLS are found, or the missing flag is named', (t) => {
   assert.throws(() => plan(t, site(), { path: 'ws' }), /must start with \//);
   assert.throws(() => plan(t, site(), { against: 'HEAD' }), /--against: git: .*not a git repository/);
 });
+
+test('a lone site gets the map that it leans on, unless it has its own', (t) => {
+  const uses = site('proxy_set_header Connection $connection_upgrade;');
+  for (const text of [uses, `map $a $connection_upgrade {}${uses}`])
+    assert.equal(copyOf(plan(t, text)).match(/map \$/g).length, 1);
+});
