@@ -5,7 +5,9 @@
 /** @import { Observer } from './experiment/observer.js' */
 /** @import { Result } from './results/schema.js' */
 
-export { MeasureError, UsageError } from './base/errors.js';
+import { MeasureError, UsageError } from './base/errors.js';
+
+export { MeasureError, UsageError };
 
 /**
  * A key that is undefined counts as absent.
@@ -34,13 +36,17 @@ async function carryOut(plan, observer) {
 
 /**
  * Loads servers that are running.
- * @param {Keys} keys
+ * @param {Keys} keys A test file's keys; or `scenario`, which is the path of one, and what to lay over it.
  * @param {Partial<Observer>} [observer]
  * @returns {Promise<Result>}
  */
 export async function run(keys, observer = {}) {
   const { planRun } = await import('./plan/run-plan.js');
-  return carryOut(planRun(given(keys)), observer);
+  const { scenario, users, ...flags } = given(keys);
+  if (scenario !== undefined && users !== undefined) throw new UsageError('scenario and users exclude each other');
+  const source = scenario ?? (users && { users });
+  const file = source && (await import('./experiment/open-scenario.js')).openScenario(source);
+  return carryOut(planRun(flags, file), observer);
 }
 
 /**

@@ -1,13 +1,14 @@
 import { withoutTimes } from '../results/trial.js';
 import { GENERATOR_FINDINGS } from './findings/generator.js';
 import { RIG_FINDINGS } from './findings/rig.js';
+import { STEP_FINDINGS } from './findings/steps.js';
 import { TARGET_FINDINGS } from './findings/target.js';
 
 /** @import { Finding, Point, Result, Trial } from '../results/schema.js' */
 /** @import { FindingKind } from './findings/kind.js' */
 
 /** @type {Record<string, FindingKind>} Checks run in this order, and see what those before them found. */
-export const FINDINGS = { ...GENERATOR_FINDINGS, ...RIG_FINDINGS, ...TARGET_FINDINGS };
+export const FINDINGS = { ...GENERATOR_FINDINGS, ...RIG_FINDINGS, ...TARGET_FINDINGS, ...STEP_FINDINGS };
 
 /**
  * A stored result may have a code that is no longer raised.

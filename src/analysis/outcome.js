@@ -1,5 +1,6 @@
+import { sumOf } from '../base/numbers.js';
 import { counted } from '../base/quantity.js';
-import { ERROR_RATE, FAILURES, totalOf } from './failures.js';
+import { FAILURES, failuresIn } from './failures.js';
 import { trialsByPoint } from './groups.js';
 import { hasTargetFailed, isMeasured, isRigBound } from './severity.js';
 import { parseThreshold } from './threshold-grammar.js';
@@ -16,13 +17,12 @@ import { applyThresholds } from './thresholds.js';
  * @param {Gate[]} gates
  */
 export function unexcusedFailures(groups, gates) {
-  return FAILURES.flatMap(({ metric, noun }) => {
-    const excused = new Set(
-      gates.filter((gate) => gate.metric === metric || gate.metric === ERROR_RATE).map(({ group }) => group),
-    );
-    const trials = groups.filter((group) => !excused.has(group)).flatMap((group) => group.trials.filter(isMeasured));
-    const count = totalOf(trials, metric);
-    return count > 0 ? [counted(count, noun)] : [];
+  return FAILURES.flatMap(({ metric, noun, plural }) => {
+    const count = sumOf(groups, (group) => {
+      const gated = gates.filter((gate) => gate.group === group).map((gate) => gate.metric);
+      return sumOf(group.trials.filter(isMeasured), (trial) => failuresIn(trial, metric, gated));
+    });
+    return count > 0 ? [counted(count, noun, plural)] : [];
   });
 }
 

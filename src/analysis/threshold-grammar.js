@@ -47,7 +47,7 @@ function parseLimit(text, { dimension }) {
 export const parseThreshold = (text) =>
   blame(`"${text}"`, () => {
     const [, target, name, operator, limit] =
-      /^(?:(.+):)?\s*([\w.]+)\s*(<=|>=|==|<|>)\s*(\S.*)$/.exec(text.trim()) ?? [];
+      /^(?:(.+):)?\s*([\w.-]+)\s*(<=|>=|==|<|>)\s*(\S.*)$/.exec(text.trim()) ?? [];
     if (!name) throw new Error('a threshold reads like rtt.p99<5ms, nginx:errors.rate<1% or rtt.p50<control+1ms');
     const metric = metricNamed(name);
     return {

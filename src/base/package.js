@@ -5,3 +5,4 @@ import { requirePackage } from './require.js';
 export const VERSION = requirePackage('../../package.json').version;
 export const CONFIGS_FOLDER = fileURLToPath(new URL('../../configs/', import.meta.url));
 export const SCENARIOS_FOLDER = fileURLToPath(new URL('../../scenarios/', import.meta.url));
+export const PROTOCOLS_FOLDER = fileURLToPath(new URL('../protocols/applications/', import.meta.url));

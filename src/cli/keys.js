@@ -12,3 +12,12 @@ export const keysOf = (options) =>
       .filter(([name]) => !OWN_OPTIONS.includes(name))
       .map(([name, value]) => [name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`), value]),
   );
+
+/**
+ * Arguments as the library's keys: URLs, perhaps after a test file.
+ * @param {string[]} words
+ */
+export const targetKeysOf = ([first, ...others]) =>
+  /\.(ya?ml|json)$/i.test(first) && !first.includes('://')
+    ? { scenario: first, url: others }
+    : { url: [first, ...others] };

@@ -18,6 +18,7 @@ const VALUE_NAMES = {
   text: 'text',
   file: 'file',
   payload: 'text|@file',
+  protocol: 'name|file',
   choice: '',
   switch: '',
 };
@@ -88,7 +89,9 @@ export function buildProgram(dispatch) {
       .action((...args) => dispatch(command.name(), ...args));
   };
 
-  const run = add('run <url...>', 'load servers that are running (the default command)', { isDefault: true });
+  const run = add('run <url...>', 'load running servers, by flags or a test file (the default command)', {
+    isDefault: true,
+  });
   addMeasuring(addFlags(run, LOAD_FLAG_GROUPS))
     .option('--pid <pid>', 'sample the CPU and memory of this running process tree')
     .optionsGroup('Several machines:')
@@ -115,6 +118,7 @@ export function buildProgram(dispatch) {
     .option('-p, --port <port>', 'port to listen on; 0 takes a free one', '8080')
     .option('--host <address>', 'address to listen on', '127.0.0.1')
     .option('-W, --workers <n>', 'processes (default: the CPUs available, and more as open files run out)')
+    .option('--broadcast', 'send each message to every client, from one process')
     .option('--tls', 'serve wss:// with a new self-signed certificate')
     .option('--cert <file>', 'serve wss:// with this certificate (PEM)')
     .option('--key <file>', 'its private key (PEM)')

@@ -9,10 +9,20 @@ import { EchoSession } from './session.js';
  * @property {string} host
  * @property {number} port 0 takes a free one.
  * @property {tls.TlsOptions | null} tls
+ * @property {number} [room] Each message goes to every client of the listeners with this number.
  * @property {boolean} [exclusive] Keeps it from the other processes of a cluster.
  */
 
 const BACKLOG = 65_535;
+
+/** @type {Set<EchoSession>[]} */
+const rooms = [];
+
+/** @param {number} number */
+function roomNumbered(number) {
+  rooms[number] ??= new Set();
+  return rooms[number];
+}
 
 /** One listening socket of the echo backend, with its own counts. */
 export class EchoListener {
@@ -24,8 +34,9 @@ export class EchoListener {
    * @param {Listener} listener
    * @param {(socket: net.Socket) => void} [onConnection] Sees each socket before any TLS.
    */
-  constructor({ host, port, tls: tlsOptions, exclusive = false }, onConnection) {
-    const serve = (/** @type {net.Socket} */ socket) => new EchoSession(socket, this.served);
+  constructor({ host, port, tls: tlsOptions, exclusive = false, room }, onConnection) {
+    const members = room === undefined ? null : roomNumbered(room);
+    const serve = (/** @type {net.Socket} */ socket) => new EchoSession(socket, this.served, members);
     this.#address = { host, port, exclusive, backlog: BACKLOG };
     this.#server = tlsOptions
       ? tls.createServer({ ...tlsOptions, noDelay: true }, serve)

@@ -25,6 +25,7 @@ function flushAll() {
 export class EchoSession {
   #socket;
   #served;
+  #room;
   /** @type {Buffer | null} What has come of the request; null once it is answered. */
   #request = NO_BYTES;
   /** @type {import('../wire/frame-reader.js').FrameReader | null} */
@@ -41,8 +42,10 @@ export class EchoSession {
   /**
    * @param {import('node:net').Socket} socket
    * @param {Served} served
+   * @param {Set<EchoSession> | null} [room] Those that get each other's messages.
    */
-  constructor(socket, served) {
+  constructor(socket, served, room = null) {
+    this.#room = room;
     this.#socket = socket;
     this.#served = served;
     socket.on('data', (chunk) => this.#onData(chunk)).on('error', () => {});
@@ -69,6 +72,7 @@ export class EchoSession {
     this.#socket.write(response, 'latin1');
     if (!isUpgrade) return this.#hangUp();
     this.#served.connections++;
+    if (this.#room?.add(this)) this.#socket.on('close', () => this.#room?.delete(this));
     if (compression) this.#startCompressing(compression);
     if (bytes.length > headBytes) this.#onData(bytes.subarray(headBytes));
   }
@@ -98,8 +102,13 @@ export class EchoSession {
    * @param {number} [windowBits]
    */
   #reply(opcode, payload, windowBits) {
+    this.#queue(serverFramePieces(opcode, payload, windowBits));
+  }
+
+  /** @param {Buffer[]} pieces */
+  #queue(pieces) {
     if (this.#answer.length === 0 && answering.push(this) === 1) setImmediate(flushAll);
-    for (const piece of serverFramePieces(opcode, payload, windowBits)) this.#answer.push(piece);
+    for (const piece of pieces) this.#answer.push(piece);
   }
 
   flush() {
@@ -142,7 +151,20 @@ export class EchoSession {
     const served = this.#served;
     served.messages++;
     served.bytes += payload.length;
-    this.#reply(binary ? OPCODE.binary : OPCODE.text, payload, this.#compression?.replyWindowBits);
+    const opcode = binary ? OPCODE.binary : OPCODE.text;
+    if (this.#room === null) return this.#reply(opcode, payload, this.#compression?.replyWindowBits);
+    const frame = joined(serverFramePieces(opcode, payload));
+    for (const member of this.#room) member.#pass(frame);
+  }
+
+  /**
+   * Pausing a client that does not read would not slow the others' messages, so it is dropped.
+   * @param {Buffer} frame
+   */
+  #pass(frame) {
+    const socket = this.#socket;
+    if (socket.writableLength > MAX_MESSAGE_BYTES) socket.destroy();
+    else if (!this.#isClosing) this.#queue([frame]);
   }
 
   /** @param {Buffer} payload */

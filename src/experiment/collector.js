@@ -11,7 +11,7 @@ import { Recorder } from '../results/recorder.js';
  */
 function withUnsettledLost(recording) {
   const { messages, errors } = recording;
-  const count = messages.sent - messages.answered - messages.lost;
+  const count = messages.sent - messages.answered - messages.lost - messages.oneWay;
   if (count === 0) return recording;
   return {
     ...recording,

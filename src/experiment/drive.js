@@ -2,6 +2,7 @@ import { epochMs, fromEpochMs, milestone, sleepUntil } from '../base/clock.js';
 import { shuffled } from '../base/numbers.js';
 import { mostOpen, scheduleMs, startsTogether, stepsOf } from '../plan/schedule.js';
 import { Collector } from './collector.js';
+import { awaitDeliveries } from './deliveries.js';
 import { takeTurns } from './turns.js';
 
 /**
@@ -147,12 +148,15 @@ class Drive {
     if (startsTogether(plan)) {
       await this.#load.open({ atEpochMs, targets: this.#targets, talkers, pauses: false });
       atEpochMs = epochMs() + LEAD_MS + LEAD_MS_PER_CONNECTION * mostOpen(plan);
+      // Shards cannot tell when the others have joined.
+      atEpochMs = Math.max(atEpochMs, this.#originEpochMs + (plan.script?.opensAfterMs ?? 0));
     }
     const sent = this.#load.send({ atEpochMs, openingMs: atEpochMs - this.#originEpochMs, talkers });
     if (plan.warmupMs > 0) this.#phase = 'warming up';
     await sleepUntil(fromEpochMs(atEpochMs + plan.warmupMs), sent);
     await this.#beginWindow();
     await sent;
+    if (plan.script?.hasDeliveries) await awaitDeliveries(this.#load, plan, () => this.#isStopped);
   }
 
   async #sendInTurns() {

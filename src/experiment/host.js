@@ -20,6 +20,7 @@ export async function greetHost(agent, planned) {
   // The first answer waited for the login, so only a second one tells the clock.
   const askedAtEpochMs = epochMs();
   const clockAheadMs = planned ? (await agent.hello()).epochMs - (askedAtEpochMs + epochMs()) / 2 : 0;
+  const clockErrorMs = planned ? (epochMs() - askedAtEpochMs) / 2 : 0;
   const steps = LOAD_STEPS.map((name) => [
     name,
     (/** @type {{ atEpochMs?: number }} */ step = {}) =>
@@ -27,6 +28,8 @@ export async function greetHost(agent, planned) {
   ]);
   return {
     ...first,
+    clockAheadMs,
+    clockErrorMs,
     isLocal: !planned,
     address: planned?.address ?? null,
     /** @type {import('../load/load-group.js').Load} */

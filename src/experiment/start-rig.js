@@ -75,7 +75,14 @@ async function startBackend({ plan, topology, point, tls }, specs, cpus) {
   }));
   if (!plan.httpBackend) {
     const rehearsal = rehearsalSize({ ...load, urls: specs.map(() => '') }, WHOLE);
-    const setup = { ...ports, targets, peakConnections: peakConnections * specs.length, rehearsal, cpus };
+    const setup = {
+      ...ports,
+      targets,
+      peakConnections: peakConnections * specs.length,
+      rehearsal,
+      cpus,
+      broadcasts: Boolean(load.script?.hasDeliveries),
+    };
     return { endpoints: await host.rig('startEcho', BACKEND_ID, setup), configs: [] };
   }
   const workers = cpus?.length ?? host.machine.cpus;

@@ -3,12 +3,15 @@ import { epochMs } from '../base/clock.js';
 import { messageOf } from '../base/errors.js';
 import { formatTime } from '../base/quantity.js';
 import { LoadGroup } from '../load/load-group.js';
+import { recogniseProtocol } from '../load/recognise.js';
 import { redactFor } from '../plan/secrets.js';
 import { shareOf, subdivide, WHOLE } from '../plan/split.js';
+import { findingsOfTally } from '../results/deliveries.js';
 import { Distribution } from '../results/distribution.js';
 import { makeTrial } from '../results/trial.js';
 import { inOwnTime } from '../results/usage.js';
 import { pinnedTls } from '../rig/certificate.js';
+import { deliveriesOf, onHost } from './deliveries.js';
 import { drive } from './drive.js';
 import { BACKEND_ID, hasBackend, proxyIdOf, startFinding, startRig } from './start-rig.js';
 import { assignCpus, clearHosts } from './topology.js';
@@ -42,8 +45,12 @@ function aimLoad({ point: { load }, tls }, running) {
  */
 async function startLoad({ plan, point, topology: { loads, proxy } }, load, cpus) {
   const parts = subdivide(plan.shard ?? WHOLE, loads.length);
+  const trialEpochMs = plan.startAtEpochMs ?? epochMs();
   const started = loads.map((host, i) =>
-    host.startLoad(load, parts[i], { http: point.http, cpus: host === proxy ? cpus?.generator : undefined }),
+    host.startLoad(onHost(load, host, trialEpochMs), parts[i], {
+      http: point.http,
+      cpus: host === proxy ? cpus?.generator : undefined,
+    }),
   );
   // This loads the histogram library while the workers start, and not while they measure.
   setImmediate(() => new Distribution());
@@ -58,15 +65,16 @@ async function startLoad({ plan, point, topology: { loads, proxy } }, load, cpus
  */
 function withoutOthersCells(recording, load) {
   if (!load.data) return recording;
-  const { strayExample, errorDetails } = recording;
-  const details = Object.entries(errorDetails).map(([code, text]) => [
-    code,
-    text.replace(/(?<=: ).*/s, (quote) => redactFor(quote, load)),
-  ]);
+  const { strayExample, errorDetails, steps } = recording;
+  const blank = (/** @type {string} */ text) => text.replace(/(?<=: ).*/s, (quote) => redactFor(quote, load));
+  const details = Object.entries(errorDetails).map(([code, text]) => [code, blank(text)]);
   return {
     ...recording,
     strayExample: strayExample && redactFor(strayExample, load),
     errorDetails: Object.fromEntries(details),
+    steps: Object.fromEntries(
+      Object.entries(steps).map(([name, step]) => [name, { ...step, example: step.example && blank(step.example) }]),
+    ),
   };
 }
 
@@ -123,9 +131,13 @@ async function measure(session, running, cpus, observer) {
     code: 'shard-late',
     message: `Began ${formatTime(lateMs)} after --start-at.`,
   };
+  const hints = await Promise.all(
+    running.map(({ spec }, i) => recogniseProtocol(loadPlan, spec.url, measured[i].recording)),
+  );
   return running.map(({ spec, backendIndex }, i) => {
     const { recording, findings } = measured[i];
     const proxy = proxies[i];
+    const deliveries = deliveriesOf(recording, loadPlan, topology.loads);
     const ownBackend = backendIndex === -1 ? null : backend;
     const ranOn = cpus && spec.programs.length > 0 && proxy && proxy.cpus.length > 0 ? proxy.cpus : null;
     const strayed = ranOn?.some((cpu) => !cpus?.proxy.includes(cpu)) && {
@@ -136,12 +148,18 @@ async function measure(session, running, cpus, observer) {
       ...withoutOthersCells(recording, loadPlan),
       startedAt,
       turns,
+      deliveries,
       cpus: ranOn ? { ...cpus, proxy: ranOn } : cpus,
       proxy: proxy && (turns > 0 ? inOwnTime(proxy.usage, idleCores[i] ?? 0, recording, loadPlan) : proxy.usage),
       backend: ownBackend?.usage ?? null,
       served: ownBackend?.served[backendIndex] ?? null,
       requestLog: proxy?.requestLog ?? null,
-      findings: [...findings, ...[proxy?.fault, ownBackend?.fault, late, strayed].filter((finding) => !!finding)],
+      findings: [
+        ...findings,
+        ...findingsOfTally(deliveries),
+        ...hints[i],
+        ...[proxy?.fault, ownBackend?.fault, late, strayed].filter((finding) => !!finding),
+      ],
     };
   });
 }

@@ -1,6 +1,7 @@
-import { basename } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import { readBytes } from '../base/files.js';
 import { LOAD_FLAGS } from '../plan/load-flags.js';
+import { variableIn } from '../plan/load-plan.js';
 import { publicUrl } from '../plan/url.js';
 
 /**
@@ -9,11 +10,14 @@ import { publicUrl } from '../plan/url.js';
  * @property {Buffer} content
  * @property {boolean} isSecret
  * @property {string | null} path Where it is here; null for a value, which becomes an environment variable.
+ * @property {string} [variable] Its name in the environment, where a test file has chosen one.
+ * @property {boolean} [isMade] A file that exists nowhere here.
  * @property {string} hint What to put in place of a value.
  */
 
 export const FILES_FOLDER = '/wsbattle/files';
 export const SECRETS_FOLDER = '/wsbattle/secrets';
+const USERS_FILE = 'users.json';
 /** What a ConfigMap or a Secret can hold. */
 export const MAX_INPUT_BYTES = 1e6;
 
@@ -26,9 +30,9 @@ export const literalArgument = (text) => text.replaceAll('$', '$$$$');
 /**
  * Turns load flags into a pod's arguments, with files and secrets replaced by references to them.
  * @param {import('../plan/settings.js').Settings} settings
- * @param {string[]} urls
+ * @param {Pick<import('../plan/load-plan.js').LoadPlan, 'urls' | 'env'>} load
  */
-export function podArguments(settings, urls) {
+export function podArguments({ users, ...settings }, { urls, env }) {
   /** @type {Input[]} */
   const inputs = [];
 
@@ -46,11 +50,12 @@ export function podArguments(settings, urls) {
   }
 
   const flags = Object.entries(settings).flatMap(([name, values]) =>
-    [values].flat().map((value, i) => {
+    [values].flat().flatMap((value, i) => {
       const { kind, repeatable, isSecret = false } = LOAD_FLAGS[name];
       const key = repeatable ? `${name}-${i}` : name;
-      if (kind === 'switch') return `--${name}`;
-      if (kind === 'file') return `--${name}=${mountedFile(key, value, isSecret)}`;
+      if (kind === 'switch') return value ? `--${name}` : [];
+      if (kind === 'file' || (kind === 'protocol' && isAbsolute(value)))
+        return `--${name}=${mountedFile(key, value, isSecret)}`;
       if (kind === 'payload' && /^@[^@]/.test(value)) return `--${name}=@${mountedFile(key, value.slice(1), isSecret)}`;
       if (isSecret)
         return `--${name}=${secretValue(key, value, name === 'header' ? `${value.split(':')[0]}: VALUE` : name.toUpperCase())}`;
@@ -60,5 +65,24 @@ export function podArguments(settings, urls) {
   const targets = urls.map((url, i) =>
     publicUrl(url) === url ? literalArgument(url) : secretValue(`url-${i}`, url, 'URL'),
   );
-  return { flags, targets, inputs };
+  for (const [name, value] of Object.entries(env))
+    inputs.push({
+      key: name,
+      variable: variableIn(name),
+      content: Buffer.from(value),
+      isSecret: true,
+      path: null,
+      hint: 'VALUE',
+    });
+  if (!users) return { flags, targets, inputs };
+  // The pods get the users alone, with their modules beside them. All else is in the flags.
+  const ownUsers = users.map(
+    (/** @type {import('../plan/script.js').UserEntry} */ { typed, modulePath }, /** @type {number} */ i) => ({
+      ...typed,
+      ...(modulePath && { module: basename(mountedFile(`module-${i}`, modulePath, true)) }),
+    }),
+  );
+  const content = Buffer.from(JSON.stringify({ users: ownUsers }));
+  inputs.push({ key: USERS_FILE, content, isSecret: true, path: USERS_FILE, isMade: true, hint: '' });
+  return { flags, targets: [`${SECRETS_FOLDER}/${USERS_FILE}`, ...targets], inputs };
 }

@@ -67,9 +67,13 @@ function instructions({ name, startAt, withSecret }, secrets) {
 export function renderJob(settings, load, choices) {
   const { name, image, shards, cpus, startAt, thresholds } = choices;
   // A container sees its node's CPUs, not its share of them.
-  const { flags, targets, inputs } = podArguments({ workers: cpus, ...settings }, load.urls);
+  const { flags, targets, inputs } = podArguments({ workers: cpus, ...settings }, load);
   const files = inputs.filter(({ isSecret }) => !isSecret);
   const secrets = inputs.filter(({ isSecret }) => isSecret);
+  if (secrets.some(({ isMade }) => isMade) && !choices.withSecret)
+    throw new UsageError(
+      "a test file's steps may hold credentials, so they go into the Job's Secret: add --with-secret",
+    );
   const mounts = [
     ...(files.length > 0 ? [{ name: 'files', mountPath: FILES_FOLDER, source: { configMap: { name } } }] : []),
     ...(secrets.some(({ path }) => path)
@@ -96,7 +100,7 @@ export function renderJob(settings, load, choices) {
     ],
     env: secrets
       .filter(({ path }) => !path)
-      .map(({ key }) => ({ name: variableOf(key), valueFrom: { secretKeyRef: { name, key } } })),
+      .map(({ key, variable }) => ({ name: variable ?? variableOf(key), valueFrom: { secretKeyRef: { name, key } } })),
     // No CPU limit: throttling would show as the target's latency.
     resources: { requests: { cpu: String(cpus), memory }, limits: { memory } },
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },

@@ -1,5 +1,6 @@
 import { messageOf } from '../base/errors.js';
 import { addCounts, maxOf, sumOf } from '../base/numbers.js';
+import { addTally } from '../results/deliveries.js';
 
 /**
  * @typedef {object} Report What has happened since the last poll. Targets go by their place among the plan's URLs.
@@ -28,11 +29,12 @@ import { addCounts, maxOf, sumOf } from '../base/numbers.js';
  *   Plays a part of it to one, at once. Resolves when the target has dealt with that.
  * @property {(step: { atEpochMs: number }) => Promise<void>} close Resolves when all is closed and recorded.
  * @property {(step: { targets: number[] }) => Promise<void>} stop Makes the other steps resolve soon, for these.
+ * @property {() => Promise<import('../results/deliveries.js').Tally[]>} tally Each target's deliveries so far.
  * @property {() => Promise<Report>} poll
  */
 
 /** @type {(keyof Load)[]} */
-export const LOAD_STEPS = ['listen', 'open', 'send', 'turn', 'close', 'stop', 'poll'];
+export const LOAD_STEPS = ['listen', 'open', 'send', 'turn', 'close', 'stop', 'tally', 'poll'];
 
 /**
  * Several loads that take each step together. When one is lost, the others keep what they measured.
@@ -101,6 +103,14 @@ export class LoadGroup {
   /** @type {Load['stop']} */
   async stop(step) {
     await this.#all((member) => member.stop(step));
+  }
+
+  async tally() {
+    /** @type {import('../results/deliveries.js').Tally[]} */
+    const totals = [];
+    for (const tallies of await this.#all((member) => member.tally()))
+      for (const [target, tally] of tallies.entries()) totals[target] = addTally(totals[target] ?? null, tally);
+    return totals;
   }
 
   async poll() {

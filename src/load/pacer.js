@@ -25,21 +25,31 @@ export class Pacer {
   #isStarved = false;
   #plan;
   #part;
+  #firstNumber;
   #listener;
   /** @type {(place: Place) => number} */
   #dueMsOf;
 
   /**
-   * @param {Pick<import('./worker-job.js').WorkerJob, 'plan' | 'part'>} job
+   * @param {Pick<import('./worker-job.js').WorkerJob, 'plan' | 'part'> & { firstNumber?: number }} job
    * @param {{ wake(): void, onUnstarved(atMs: number): void, isOvertime(atMs: number): boolean }} listener
    */
-  constructor({ plan, part }, listener) {
+  constructor({ plan, part, firstNumber = 0 }, listener) {
     this.#plan = plan;
     this.#part = part;
+    this.#firstNumber = firstNumber;
     this.#listener = listener;
     // Under --rate the place of a lost connection goes to the next, so that the total holds.
     this.#dueMsOf =
       plan.messagesPerSecond === null ? ({ dueMs }) => dueMs : () => messageDueMs(plan, part, this.#sentCount);
+  }
+
+  /**
+   * Whether a user is one of those that it paces.
+   * @param {number} number
+   */
+  paces(number) {
+    return number >= this.#firstNumber && number < this.#firstNumber + this.#plan.amount;
   }
 
   /** Whether every message of the schedule so far has been sent. */
@@ -69,7 +79,10 @@ export class Pacer {
     if (this.#isStarved && plan.messagesPerSecond !== null) this.#listener.onUnstarved(atMs);
     this.#isStarved = false;
     if (startsTogether(plan))
-      this.#queue.push({ user, dueMs: messageDueMs(plan, this.#part, shareOf(user.number, this.#part)) });
+      this.#queue.push({
+        user,
+        dueMs: messageDueMs(plan, this.#part, shareOf(user.number - this.#firstNumber, this.#part)),
+      });
     else this.#send({ user, dueMs: atMs - this.#zeroAtMs }, atMs, atMs);
     this.#listener.wake();
   }

@@ -5,7 +5,7 @@ import { clamp } from '../base/numbers.js';
 import { planHandshake } from '../plan/handshake-plan.js';
 import { rehearsalSize, startsTogether } from '../plan/schedule.js';
 import { WHOLE } from '../plan/split.js';
-import { WorkerLoad } from './worker-load.js';
+import { loadSteps, WorkerLoad } from './worker-load.js';
 
 /** @import { LoadPlan } from '../plan/load-plan.js' */
 
@@ -42,6 +42,28 @@ function rehearsalsOf(plan, { connections, messages }) {
 }
 
 /**
+ * Steps that an echo server can answer, with none of the user's own code or words.
+ * @param {import('../plan/script.js').Script} script
+ * @param {number} count
+ * @returns {import('../plan/script.js').Script}
+ */
+function standIn(script, count) {
+  const step = { key: 'request', name: 'rehearsal', place: '', argument: { id: '{{seq}}', from: 'user {{id}}' } };
+  const role = {
+    name: '',
+    place: '',
+    share: 1,
+    count,
+    firstNumber: 0,
+    intervalMs: null,
+    modulePath: null,
+    setup: [],
+    loop: [step],
+  };
+  return { ...script, protocol: 'none', connect: null, match: 'id', roles: [role], hasDeliveries: false };
+}
+
+/**
  * Has V8 compile a worker's code before the clock starts, against an echo server in a thread of its own. The target
  * sees nothing of it, and nor does a user's module.
  * @param {import('./worker-job.js').WorkerJob} job
@@ -62,6 +84,8 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
       firstMessages: [],
       expect: null,
       data: null,
+      heartbeat: null,
+      script: plan.script && standIn(plan.script, changes.amount ?? SENDERS),
       // The thread's sockets count against this process's open files too.
       maxOpen: Math.max(1, Math.min(10 * SENDERS, Math.floor(socketsPerUrl / 3))),
       holdMs: null,
@@ -69,7 +93,7 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
       ...changes,
     };
     const routes = [{ families: [['127.0.0.1']], sourceAddresses: [] }];
-    const load = new WorkerLoad({ plan: own, part: WHOLE, routes, socketsPerUrl }, null);
+    const load = new WorkerLoad({ plan: own, part: WHOLE, routes, socketsPerUrl }, null, await loadSteps(own));
     const timer = setTimeout(() => load.stop({ targets: [0] }), LONGEST_MS);
     const originEpochMs = epochMs();
     if (startsTogether(own)) await load.open({ atEpochMs: originEpochMs, targets: [0], talkers: [], pauses: false });

@@ -94,6 +94,7 @@ export class Reporter {
     this.#recordings.push({
       ...recording,
       open: recording.open && { ...recording.open, heldCount: this.#heldCount },
+      tally: this.#plan.script?.hasDeliveries ? this.#counter.tally : null,
       workers: use ? [use] : [],
       spans: this.#counter.finishSpans(),
       window: {

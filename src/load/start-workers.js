@@ -34,7 +34,7 @@ export async function startWorkers(plan, part, teardown, cpus) {
   );
   if (!(await Promise.race([prepared, false])))
     throw new MeasureError(
-      `the workers did not finish starting${plan.generatorPath ? '; the --generator module may hang as it loads' : ''}`,
+      `the workers did not finish starting${plan.generatorPath || plan.script ? '; a module of yours may hang as it loads' : ''}`,
     );
   return new LoadGroup(workers);
 }

@@ -1,11 +1,12 @@
 import { milestone } from '../base/clock.js';
-import { holdsOpen, isPaced, scheduleMs, startsTogether, stepsOf } from '../plan/schedule.js';
+import { holdsOpen, isPaced, pacedGroups, scheduleMs, startsTogether, stepsOf } from '../plan/schedule.js';
 import { quoteSafely } from '../plan/secrets.js';
 import { numberInWhole, shareOf } from '../plan/split.js';
 import { Counter } from '../results/counter.js';
 import { TrialClock } from '../results/trial-clock.js';
 import { Connection } from '../transport/connection.js';
 import { Dialer } from '../transport/dialer.js';
+import { Heartbeat } from '../users/heartbeat.js';
 import { User } from '../users/user.js';
 import { ReaderPool } from '../wire/frame-reader.js';
 import { Opener } from './opener.js';
@@ -19,7 +20,7 @@ import { Reporter } from './reporter.js';
  * @property {import('./ticker.js').Clock} clock
  * @property {import('./ticker.js').Ticker} ticker
  * @property {import('./deferred.js').Deferred} deferred
- * @property {(counter: Counter, isOvertime: (atMs: number) => boolean) => UserKind} makeKind
+ * @property {(counter: Counter, isOvertime: (atMs: number) => boolean, index: number) => UserKind} makeKind
  */
 
 /**
@@ -71,7 +72,7 @@ export class TargetLoad {
   #kind;
   #transport;
   #opener;
-  #pacer;
+  #pacers;
 
   /**
    * @param {import('./worker-job.js').WorkerJob} job
@@ -91,10 +92,11 @@ export class TargetLoad {
     this.#deferred = deferred;
     this.#counter = counter;
     this.#reporter = new Reporter(counter, this.#trialClock, plan);
-    this.#kind = makeKind(counter, isOvertime);
+    this.#kind = makeKind(counter, isOvertime, index);
+    const { url, handshake } = this.#kind.address(plan.urls[index], plan.handshake);
     const { maxPayload } = this.#kind;
     this.#transport = {
-      dialer: new Dialer(plan.handshake, plan.urls[index], routes[index]),
+      dialer: new Dialer(handshake, url, routes[index]),
       readers: new ReaderPool({ isServer: false, maxPayload }),
       maxPayload,
       timeoutMs: plan.timeoutMs,
@@ -102,10 +104,10 @@ export class TargetLoad {
       traffic: counter,
     };
     this.#opener = new Opener(job, { wake, start: (own, dueAtMs) => this.#startUser(own, dueAtMs) });
-    this.#pacer = isPaced(plan)
-      ? new Pacer(job, { wake, isOvertime, onUnstarved: (atMs) => counter.excuseUntil(atMs) })
-      : null;
-    for (const task of [this.#opener, this.#pacer, this.#reporter]) if (task) ticker.add(task);
+    this.#pacers = pacedGroups(plan, job.part).map(
+      (group) => new Pacer(group, { wake, isOvertime, onUnstarved: (atMs) => counter.excuseUntil(atMs) }),
+    );
+    for (const task of [this.#opener, ...this.#pacers, this.#reporter]) ticker.add(task);
   }
 
   get hasHeardStray() {
@@ -116,13 +118,18 @@ export class TargetLoad {
     return this.#counter.growthMs;
   }
 
+  get tally() {
+    return this.#counter.tally;
+  }
+
   get hitFileLimit() {
     return this.#opener.hitFileLimit;
   }
 
   /** Messages and passing connections that the target has yet to deal with. Infinity while more are due. */
   get pendingCount() {
-    if (this.#pacer) return this.#pacer.hasCaughtUp ? this.#counter.unansweredCount : FOREVER;
+    if (this.#pacers.length > 0)
+      return this.#pacers.every(({ hasCaughtUp }) => hasCaughtUp) ? this.#counter.unansweredCount : FOREVER;
     return this.#opener.hasCaughtUp ? this.#opener.liveCount : FOREVER;
   }
 
@@ -132,12 +139,12 @@ export class TargetLoad {
    */
   #startUser(own, dueAtMs) {
     const { plan, part } = this.#job;
-    const { data, amount } = plan;
+    const { data, amount, env } = plan;
     const group = plan.sharesUsers ? 0 : this.#index;
     const number = numberInWhole(own, part);
     const row = data?.rows[group * shareOf(amount, part) + own];
     /** @param {string} name */
-    const values = (name) => row?.[data?.columns.indexOf(name) ?? -1] ?? String(group * amount + number);
+    const values = (name) => row?.[data?.columns.indexOf(name) ?? -1] ?? env[name] ?? String(group * amount + number);
     const identity = { number, serial: this.#index * amount + number, values, dueAtMs, listens: dueAtMs === FOREVER };
     this.#users.add(new User(identity, this.#kind, this, this.#counter));
   }
@@ -201,7 +208,7 @@ export class TargetLoad {
       this.#counter.beginOpening(turn);
       this.#opener.play(zeroAtMs, untilMs);
     }
-    this.#pacer?.play(zeroAtMs, untilMs, toMs === null);
+    for (const pacer of this.#pacers) pacer.play(zeroAtMs, untilMs, toMs === null);
     // The listener set up ahead of the others. Were it to send at once, their setup would be in the rates.
     const isAhead = isWhole && !startsTogether(plan) && plan.amount > 1 && this.#listenerSetupMs > 0;
     if (isAhead) this.#headStart = this.#clock.setTimeout(() => this.#letSend(), this.#listenerSetupMs);
@@ -214,14 +221,21 @@ export class TargetLoad {
     if (this.isSending) return;
     this.isSending = true;
     for (const user of this.#users) {
-      if (this.#pacer) user.onIdle(this.nowMs());
+      if (this.#pacerOf(user)) user.onIdle(this.nowMs());
       else this.defer(user);
     }
   }
 
+  /** @param {Member} user */
+  #pacerOf({ number }) {
+    return this.#pacers.find((pacer) => pacer.paces(number));
+  }
+
   /** @type {Crowd['connect']} */
   connect(listener, { number, values }) {
-    return new Connection(this.#transport, listener, number, values);
+    const { plan } = this.#job;
+    const dial = (/** @type {typeof listener} */ own) => new Connection(this.#transport, own, number, values);
+    return plan.heartbeat ? new Heartbeat(listener, plan.heartbeat, this.#counter, dial).connection : dial(listener);
   }
 
   /** @type {Crowd['defer']} */
@@ -258,7 +272,7 @@ export class TargetLoad {
     this.#awaitedTurn = null;
     if (turn)
       this.#counter.beginSending({ ...turn, startMs: atMs, startReadingMs: turn.startReadingMs + atMs - turn.startMs });
-    if (user.hasMoreToSend) this.#pacer?.join(user, atMs);
+    if (user.hasMoreToSend) this.#pacerOf(user)?.join(user, atMs);
   }
 
   onFinished() {

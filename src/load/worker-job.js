@@ -64,7 +64,10 @@ function withOwnRows(plan, part) {
   const { data, urls, amount, sharesUsers } = plan;
   if (!data) return plan;
   const rows = (sharesUsers ? [0] : [...urls.keys()]).flatMap((urlIndex) =>
-    Array.from({ length: shareOf(amount, part) }, (_, own) => data.rows[urlIndex * amount + numberInWhole(own, part)]),
+    Array.from(
+      { length: shareOf(amount, part) },
+      (_, own) => data.rows[(urlIndex * amount + numberInWhole(own, part)) % data.rows.length],
+    ),
   );
   return { ...plan, data: { columns: data.columns, rows } };
 }

@@ -1,6 +1,6 @@
 import { fromEpochMs, nowMs, sleepUntil } from '../base/clock.js';
 import { addCounts, clamp } from '../base/numbers.js';
-import { isPaced } from '../plan/schedule.js';
+import { isAllPaced } from '../plan/schedule.js';
 import { redactFor } from '../plan/secrets.js';
 import { EchoKind } from '../users/echo/kind.js';
 import { Deferred } from './deferred.js';
@@ -22,6 +22,13 @@ const INTERRUPTED = { code: 'interrupted', detail: 'the run was stopped before t
 const endOf = (targets) => Promise.all(targets.map(({ ended }) => ended));
 
 /**
+ * The echo user is spared the time that this code takes to load.
+ * @param {import('../plan/load-plan.js').LoadPlan} plan
+ */
+export const loadSteps = async (plan) =>
+  plan.script && (await import('../users/steps/kind.js')).loadScript(plan, plan.script);
+
+/**
  * The load of one worker process, on all targets.
  * @implements {Load}
  */
@@ -41,16 +48,19 @@ export class WorkerLoad {
   /**
    * @param {import('./worker-job.js').WorkerJob} job
    * @param {import('../users/echo/generator.js').Generate | null} generate
+   * @param {Awaited<ReturnType<typeof import('../users/steps/kind.js').loadScript>> | null} [makeStepKind]
    */
-  constructor(job, generate) {
+  constructor(job, generate, makeStepKind = null) {
     const { plan } = job;
-    const onFault = (/** @type {string} */ message) => this.#onGeneratorFault(message);
+    const onFault = (/** @type {string} */ cause) =>
+      this.#break('generator-failed', `The --generator module stopped the run: ${redactFor(cause, plan)}.`);
     /** @type {import('./target-load.js').Workplace} */
     const workplace = {
       clock: CLOCK,
       ticker: this.#ticker,
       deferred: this.#deferred,
-      makeKind: (counter, isOvertime) =>
+      makeKind: (counter, isOvertime, index) =>
+        makeStepKind?.(counter, index, (message) => this.#break('module-failed', message)) ??
         new EchoKind(plan, counter, generate && { generate, binary: plan.binary, nowMs, isOvertime, onFault }),
     };
     this.#plan = plan;
@@ -63,12 +73,14 @@ export class WorkerLoad {
     this.#sweeper = setInterval(() => setImmediate(sweep), clamp(plan.timeoutMs / 10, 5, 250));
   }
 
-  /** @param {string} cause */
-  #onGeneratorFault(cause) {
+  /**
+   * @param {string} code
+   * @param {string} message
+   */
+  #break(code, message) {
     if (this.#isBroken) return;
     this.#isBroken = true;
-    const message = `The --generator module stopped the run: ${redactFor(cause, this.#plan)}.`;
-    this.#findings.push({ code: 'generator-failed', message });
+    this.#findings.push({ code, message });
     setImmediate(() => this.stop({ targets: [...this.#targets.keys()] }));
   }
 
@@ -116,7 +128,7 @@ export class WorkerLoad {
     const { durationMs, warmupMs } = this.#plan;
     const atMs = fromEpochMs(atEpochMs);
     // A pacer keeps the moment itself, and needs the time until then to line its users up.
-    if (openingMs === 0 || !isPaced(this.#plan)) await sleepUntil(atMs, this.#ended);
+    if (openingMs === 0 || !isAllPaced(this.#plan)) await sleepUntil(atMs, this.#ended);
     const meter = this.#begin(talkers);
     for (const target of this.#targets) target.play({ atMs, openingMs, fromMs: 0, toMs: null });
     this.#deferred.shuffle();
@@ -181,6 +193,10 @@ export class WorkerLoad {
     for (const target of targets) target.windDown();
     await sleepUntil(nowMs() + STOP_GRACE_MS, endOf(targets));
     for (const target of targets) target.forEachUser((user) => user.abandon(INTERRUPTED));
+  }
+
+  async tally() {
+    return this.#targets.map(({ tally }) => tally);
   }
 
   async poll() {

@@ -3,7 +3,7 @@ import { serveParent } from '../base/peer.js';
 import { loadGenerator } from '../users/echo/generator.js';
 import { LOAD_STEPS } from './load-group.js';
 import { rehearse } from './rehearsal.js';
-import { WorkerLoad } from './worker-load.js';
+import { loadSteps, WorkerLoad } from './worker-load.js';
 
 /** @type {any} */
 let load;
@@ -15,8 +15,9 @@ serveParent({
   async prepare(job) {
     const { generatorPath, binary, payloadBytes } = job.plan;
     const generate = generatorPath === null ? null : await loadGenerator(generatorPath, binary, payloadBytes);
+    const makeStepKind = await loadSteps(job.plan);
     await rehearse(job);
-    load = new WorkerLoad(job, generate);
+    load = new WorkerLoad(job, generate, makeStepKind);
   },
   ...Object.fromEntries(LOAD_STEPS.map((name) => [name, (/** @type {unknown} */ step) => load[name](step)])),
 });

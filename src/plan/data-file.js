@@ -58,21 +58,48 @@ function findHeader(path, text, wanted) {
       `${path} has no column "${missing}"${didYouMean(
         missing,
         header.names.filter((name) => !looksLikeToken(name)),
-      )}`,
+      )}. If it has no header, name its columns with --data-columns`,
     );
   return header;
+}
+
+/**
+ * The header of a file that has none. Its delimiter is the one that gives the first row a cell for each name.
+ * @param {string} path
+ * @param {string} text
+ * @param {string[]} wanted
+ * @param {string[]} names
+ */
+function givenHeader(path, text, wanted, names) {
+  const keys = names.map(canonical);
+  const missing = wanted.find((name) => name !== 'id' && !keys.includes(canonical(name)));
+  if (missing) throw new UsageError(`--data-columns has no "${missing}"${didYouMean(missing, names)}`);
+  const delimiter = DELIMITERS.find(
+    (own) => parseCsv(text, { delimiter: own, to: 1, skip_records_with_error: true })[0]?.length === names.length,
+  );
+  if (!delimiter)
+    throw new UsageError(`${path}: its first row does not have the ${counted(names.length, 'cell')} of --data-columns`);
+  return { delimiter, line: 0, names, keys };
 }
 
 /**
  * @param {string} path
  * @param {string[]} wanted The placeholders in use. `id` needs no column.
  * @param {number} rowCount
+ * @param {object} [options]
+ * @param {string[]} [options.names] Of the columns, where the file has no header.
+ * @param {boolean} [options.reuses] Fewer rows will do.
+ * @param {boolean} [options.wantsAll] A module may read any column.
  * @returns {Data}
  */
-export function readData(path, wanted, rowCount) {
+export function readData(path, wanted, rowCount, { names: given, reuses = false, wantsAll = false } = {}) {
   const text = readText(path, MAX_DATA_BYTES);
-  const { delimiter, line, keys } = findHeader(path, text, wanted);
-  const columns = wanted.filter((name) => keys.includes(canonical(name)));
+  const { delimiter, line, keys, names } = given
+    ? givenHeader(path, text, wanted, given)
+    : findHeader(path, text, wanted);
+  const columns = [...new Set([...wanted, ...(wantsAll ? names : [])])].filter(
+    (name) => name && keys.includes(canonical(name)),
+  );
   if (columns.length === 0) throw new UsageError(`no {{column}} of ${path} is used in the URL, a header or a message`);
   const positions = columns.map((name) => keys.indexOf(canonical(name)));
   const twice = columns.find((name, i) => keys.lastIndexOf(canonical(name)) !== positions[i]);
@@ -92,9 +119,9 @@ export function readData(path, wanted, rowCount) {
   } catch (error) {
     throw new UsageError(`${path}: ${/** @type {Error} */ (error).message}`);
   }
-  if (rows.length < rowCount) {
+  if (rows.length < (reuses ? 1 : rowCount)) {
     throw new UsageError(
-      `${path} has ${counted(rows.length, 'row')} for ${counted(rowCount, 'connection')}; each needs its own`,
+      `${path} has ${counted(rows.length, 'row')} for ${counted(rowCount, 'connection')}; each needs its own, unless you give --data-reuse`,
     );
   }
   return { columns, rows };

@@ -64,7 +64,7 @@ export function planHandshake(settings) {
   const notAnAddress = localAddresses.find((address) => !isIP(address));
   if (notAnAddress !== undefined) throw new UsageError(`--local-address: "${notAnAddress}" is not an IP address`);
   return {
-    version: Number(settings.protocol ?? 13),
+    version: settings.protocol === '8' ? 8 : 13,
     headers: headers.filter(([name]) => !SUBPROTOCOL_HEADER.test(name)),
     subprotocols,
     deflate: Boolean(settings.deflate),

@@ -12,6 +12,7 @@ const hasNoTls = ({ hasTls }) => !hasTls && 'nothing is reached over TLS';
 
 /** @type {Record<string, (use: Use) => string | false>} Why a flag would have no effect, where it would not. */
 const IDLE_WHEN = {
+  publishers: sendsNothing,
   buffer: sendsNothing,
   message: sendsNothing,
   generator: sendsNothing,

@@ -76,6 +76,11 @@ export class Input {
     this.data = parsed.output;
   }
 
+  /** @param {KeyPath} keys */
+  placeOf(keys) {
+    return this.#placeOf(keys);
+  }
+
   /**
    * @param {KeyPath} keys
    * @param {string} message

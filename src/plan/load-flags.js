@@ -1,5 +1,5 @@
 /**
- * @typedef {'count' | 'rate' | 'time' | 'bytes' | 'text' | 'file' | 'payload' | 'switch' | 'choice'} Kind
+ * @typedef {'count' | 'rate' | 'time' | 'bytes' | 'text' | 'file' | 'payload' | 'switch' | 'choice' | 'protocol'} Kind
  * @typedef {object} Flag A setting, as a flag on the command line and as a key in a scenario.
  * @property {Kind} kind
  * @property {string} help
@@ -99,6 +99,40 @@ export const LOAD_FLAG_GROUPS = {
       isSecret: true,
       help: 'CSV with a row per connection, for {{column}} in URL, headers, messages and --expect',
     },
+    'data-columns': {
+      kind: 'text',
+      value: 'names',
+      help: 'the columns of a --data file that has no header, with commas between',
+    },
+    'data-reuse': { kind: 'switch', help: 'start again at the first row when --data runs out' },
+  },
+  Applications: {
+    protocol: {
+      kind: 'protocol',
+      short: 'P',
+      help: 'what the server speaks, such as socket.io, or the path of a module; 8 and 13 are WebSocket versions',
+    },
+    connect: {
+      kind: 'payload',
+      isSecret: true,
+      value: 'json|@file',
+      help: "what the protocol's opening carries, such as a login",
+    },
+    match: { kind: 'text', value: 'field', help: 'with no protocol, the JSON field that pairs a reply (default id)' },
+    answer: {
+      kind: 'text',
+      isSecret: true,
+      value: 'heard=said',
+      repeatable: true,
+      help: "answer the server's heartbeat",
+    },
+    heartbeat: { kind: 'text', isSecret: true, value: 'time=text', help: 'send a heartbeat this often' },
+    publishers: {
+      kind: 'count',
+      min: 1,
+      sweepable: true,
+      help: 'only this many send, and all others time the deliveries',
+    },
   },
   Handshake: {
     header: {
@@ -112,7 +146,6 @@ export const LOAD_FLAG_GROUPS = {
     origin: { kind: 'text', value: 'origin', help: 'Origin header' },
     subprotocol: { kind: 'text', isSecret: true, value: 'name', repeatable: true, help: 'subprotocol to ask for' },
     deflate: { kind: 'switch', sweepable: true, help: 'offer permessage-deflate' },
-    protocol: { kind: 'choice', short: 'P', choices: ['8', '13'], help: 'WebSocket version (default 13)' },
     masked: { kind: 'switch', help: "accepted for Thor's sake; frames are always masked" },
     'local-address': { kind: 'text', value: 'ip', repeatable: true, help: 'source address' },
     ca: { kind: 'file', help: 'trust the certificates in this PEM file' },

@@ -2,9 +2,11 @@ import { blame, messageOf, UsageError } from '../base/errors.js';
 import { readBytes } from '../base/files.js';
 import { readData } from './data-file.js';
 import { fitsInHeader, planHandshake } from './handshake-plan.js';
+import { planHeartbeat } from './heartbeat-plan.js';
 import { MAX_MESSAGE_BYTES } from './load-flags.js';
 import { readPayload } from './payload.js';
-import { secretsInSettings } from './secrets.js';
+import { outsidePlaceholders, planScript } from './script.js';
+import { secretsInScript, secretsInSettings } from './secrets.js';
 import { findRivals } from './settings.js';
 import { fillPattern, isTemplate, placeholdersIn } from './template.js';
 import { fillUrl } from './url.js';
@@ -36,10 +38,13 @@ import { fillUrl } from './url.js';
  * @property {Payload | null} message
  * @property {string | null} generatorPath
  * @property {Payload[]} firstMessages
- * @property {'echo' | 'any' | 'auto' | 'none'} reply
+ * @property {'echo' | 'any' | 'auto' | 'none' | 'steps'} reply
  * @property {string | null} expect
  * @property {import('./data-file.js').Data | null} data
  * @property {import('./handshake-plan.js').Handshake} handshake
+ * @property {import('./script.js').Script | null} script Null for the echo user.
+ * @property {import('./heartbeat-plan.js').HeartbeatPlan | null} heartbeat
+ * @property {Record<string, string>} env The values of the {{env.NAME}} in use, by placeholder.
  * @property {string[]} secrets
  */
 
@@ -72,20 +77,71 @@ function checkCombination(settings) {
 }
 
 /**
- * @param {string | undefined} path
- * @param {Omit<LoadPlan, 'data'>} plan
+ * @param {string} name
+ * @returns {string | undefined} The variable that a placeholder stands for, if it is one.
  */
-function planData(path, { urls, amount, message, firstMessages, expect, handshake }) {
-  const headerTexts = [...handshake.headers.map(([, value]) => value), ...handshake.subprotocols];
+export const variableIn = (name) => /^env\.(\w+)$/.exec(name)?.[1];
+
+/**
+ * Every placeholder that a plan needs filled from outside, with its place where it is in a step.
+ * @param {Omit<LoadPlan, 'data' | 'env'>} plan
+ * @returns {Map<string, string | undefined>}
+ */
+function placeholdersOf({ urls, message, firstMessages, expect, handshake, script }) {
   const messageTexts = [message, ...firstMessages].map((payload) => (payload && 'text' in payload ? payload.text : ''));
-  const wanted = [...new Set([...urls, ...headerTexts, ...messageTexts, expect ?? ''].flatMap(placeholdersIn))];
+  const names = [...urls, ...headerTextsOf(handshake), ...messageTexts, expect ?? ''].flatMap(placeholdersIn);
+  /** @type {[string, undefined][]} */
+  const unplaced = names.map((name) => [name, undefined]);
+  return new Map([...unplaced, ...(script ? outsidePlaceholders(script) : [])]);
+}
+
+/** @param {LoadPlan['handshake']} handshake */
+const headerTextsOf = ({ headers, subprotocols }) => [...headers.map(([, value]) => value), ...subprotocols];
+
+/**
+ * @param {Omit<LoadPlan, 'data' | 'env'>} plan
+ * @returns {LoadPlan['env']}
+ */
+function planEnv(plan) {
+  const inHeaders = headerTextsOf(plan.handshake).flatMap(placeholdersIn);
+  const entries = [...placeholdersOf(plan)].flatMap(([name, place = `{{${name}}}`]) => {
+    const variable = variableIn(name);
+    if (variable === undefined) return [];
+    const value = process.env[variable];
+    if (value === undefined) throw new UsageError(`${place}: the environment has no ${variable}`);
+    if (inHeaders.includes(name) && !fitsInHeader(value))
+      throw new UsageError(`${variable} has a line break, and goes into a header`);
+    return [[name, value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/**
+ * @param {Settings} settings
+ * @param {Omit<LoadPlan, 'data' | 'env'>} plan
+ */
+function planData(settings, plan) {
+  const { urls, amount, handshake, script } = plan;
+  const { data: path, 'data-columns': names, 'data-reuse': reuses } = settings;
+  if (path === undefined && (names || reuses))
+    throw new UsageError(`--data-${names ? 'columns' : 'reuse'} would have no effect without --data`);
+  const places = placeholdersOf(plan);
+  const wanted = [...places.keys()].filter((name) => variableIn(name) === undefined);
   if (path === undefined) {
     const unknown = wanted.find((name) => name !== 'id');
+    if (unknown && places.get(unknown))
+      throw new UsageError(
+        `${places.get(unknown)}: {{${unknown}}} needs an earlier capture, or --data with a column of that name`,
+      );
     if (unknown) throw new UsageError(`{{${unknown}}} needs --data with a column of that name`);
     return null;
   }
-  const data = readData(path, wanted, amount * urls.length);
-  for (const name of new Set(headerTexts.flatMap(placeholdersIn))) {
+  const data = readData(path, wanted, amount * urls.length, {
+    names: names?.split(',').map((/** @type {string} */ name) => name.trim()),
+    reuses,
+    wantsAll: script?.roles.some(({ modulePath }) => modulePath !== null),
+  });
+  for (const name of new Set(headerTextsOf(handshake).flatMap(placeholdersIn))) {
     const column = data.columns.indexOf(name);
     const row = column === -1 ? -1 : data.rows.findIndex((cells) => !fitsInHeader(cells[column]));
     if (row !== -1)
@@ -94,7 +150,9 @@ function planData(path, { urls, amount, message, firstMessages, expect, handshak
   for (const [urlIndex, url] of urls.entries()) {
     if (!isTemplate(url.split('/')[2])) continue;
     for (let row = urlIndex * amount; row < (urlIndex + 1) * amount; row++) {
-      blame(`${path}: row ${row + 1}`, () => fillUrl(url, (name) => data.rows[row][data.columns.indexOf(name)] ?? '1'));
+      blame(`${path}: row ${row + 1}`, () =>
+        fillUrl(url, (name) => data.rows[row % data.rows.length][data.columns.indexOf(name)] ?? '1'),
+      );
     }
   }
   return data;
@@ -113,7 +171,8 @@ export function planLoad(settings, urls) {
   const amount = settings.amount ?? DEFAULT_AMOUNT;
   const isConcurrentDefault =
     settings.concurrent === undefined && !settings['connect-rate'] && amount > DEFAULT_CONCURRENT;
-  /** @type {Omit<LoadPlan, 'data'>} */
+  const script = planScript(settings, amount);
+  /** @type {Omit<LoadPlan, 'data' | 'env'>} */
   const plan = {
     urls,
     amount,
@@ -140,7 +199,17 @@ export function planLoad(settings, urls) {
     reply: settings.reply ?? (ownPayload || settings.expect !== undefined ? 'auto' : 'echo'),
     expect: settings.expect ?? null,
     handshake: planHandshake(settings),
-    secrets: secretsInSettings(settings),
+    secrets: [...secretsInSettings(settings), ...(script ? secretsInScript(script) : [])],
+    script,
+    heartbeat: planHeartbeat(settings),
+    // Its steps have taken these over.
+    ...(script && { message: null, firstMessages: [], expect: null, reply: /** @type {const} */ ('steps') }),
   };
-  return Object.freeze({ ...plan, data: planData(settings.data, plan) });
+  const env = planEnv(plan);
+  return Object.freeze({
+    ...plan,
+    env,
+    secrets: [...plan.secrets, ...Object.values(env)],
+    data: planData(settings, plan),
+  });
 }

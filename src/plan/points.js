@@ -11,7 +11,7 @@ export const MAX_POINTS = 1000;
 
 /** @param {Settings} settings */
 const sweptNames = (settings) =>
-  Object.keys(settings).filter((name) => BATTLE_FLAGS[name].sweepable && Array.isArray(settings[name]));
+  Object.keys(settings).filter((name) => BATTLE_FLAGS[name]?.sweepable && Array.isArray(settings[name]));
 
 /**
  * The sweeps that remain. A flag that fixes a swept setting asks about that setting, so it leaves the sweeps over it.

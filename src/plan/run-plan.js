@@ -9,10 +9,10 @@ import {
 } from './choices.js';
 import { planHosts } from './hosts.js';
 import { refuseIdleFlags } from './idle-flags.js';
-import { LOAD_FLAGS } from './load-flags.js';
+import { LOAD_FLAGS, RIG_FLAGS } from './load-flags.js';
 import { planLoad } from './load-plan.js';
 import { mostParts } from './schedule.js';
-import { forCapacitySearch, readFlags } from './settings.js';
+import { forCapacitySearch, override, readFlags } from './settings.js';
 import { checkUrl, publicUrl } from './url.js';
 import { defaultMetrics, describeWorkload } from './workload.js';
 
@@ -43,23 +43,62 @@ function checkShardCount(load, shardCount) {
 }
 
 /**
+ * A test file's settings, with the flags laid over them.
  * @param {import('./choices.js').Keys} keys
+ * @param {import('./scenario.js').Scenario} [file]
+ */
+export function settingsOfRun(keys, file) {
+  const flags = readFlags(LOAD_FLAGS, keys);
+  if (!file) return flags;
+  const settings = override(file.sweeps[0].settings, flags);
+  const ofBattle = [
+    ...(file.sweeps[0].name ? ['sweeps'] : []),
+    ...(file.isHttp ? ['workload'] : []),
+    ...(file.hosts.length > 0 ? ['on'] : []),
+    ...Object.keys(settings).filter((name) => LOAD_FLAGS[name]?.sweepable && Array.isArray(settings[name])),
+  ];
+  if (ofBattle.length > 0)
+    throw new UsageError(`a run has one load, from this machine; the file's "${ofBattle[0]}" needs wsbattle battle`);
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => !(name in RIG_FLAGS)));
+}
+
+/**
+ * Shards cannot tell when the others have joined their topics, so all wait out the same time.
+ * @param {import('./load-plan.js').LoadPlan} load
+ * @param {number | null} startAtEpochMs
+ */
+function inShards(load, startAtEpochMs) {
+  const { script, timeoutMs, amount, connectionsPerSecond } = load;
+  if (!script?.hasDeliveries) return load;
+  if (startAtEpochMs === null) throw new UsageError('shards with deliveries need a common --start-at');
+  const opensAfterMs = timeoutMs + (connectionsPerSecond === null ? 0 : (1000 * amount) / connectionsPerSecond);
+  return { ...load, script: { ...script, opensAfterMs } };
+}
+
+/**
+ * @param {import('./choices.js').Keys} keys
+ * @param {import('./scenario.js').Scenario} [file] The test file that the keys are laid over.
  * @returns {import('./experiment-plan.js').ExperimentPlan}
  */
-export function planRun(keys) {
+export function planRun(keys, file) {
   checkKeys(keys, ['url', 'shard', 'start-at', 'pid', ...COMMON_KEYS, ...Object.keys(LOAD_FLAGS)]);
-  const settings = readFlags(LOAD_FLAGS, keys);
-  const { repeats = 1, timeLimitMs, thresholds, findsCapacity } = commonChoices(keys);
+  const settings = settingsOfRun(keys, file);
+  const choices = commonChoices(keys);
+  const { repeats = file?.repeats ?? 1, timeLimitMs } = choices;
+  const thresholds = [...(file?.thresholds.map(({ text }) => text) ?? []), ...choices.thresholds];
+  const findsCapacity = choices.findsCapacity || Boolean(file?.findsCapacity);
   const pid = numberOption('pid', { kind: 'count', min: 1, help: '' }, keys.pid) ?? null;
-  const urls = [keys.url ?? []].flat().map(String).map(checkUrl);
+  const typedUrls = [keys.url ?? []].flat().map(String).map(checkUrl);
+  const urls = typedUrls.length > 0 ? typedUrls : (file?.urls ?? []);
   if (urls.length === 0) throw new UsageError('a run needs a url');
-  const load = planLoad(findsCapacity ? forCapacitySearch(settings) : settings, urls);
+  const whole = planLoad(findsCapacity ? forCapacitySearch(settings) : settings, urls);
   refuseIdleFlags(settings, [
     { settings, hasTls: urls.some((url) => url.startsWith('wss:')), verifies: !settings.insecure },
   ]);
   checkTimeLimit(repeats, timeLimitMs);
   const shard = keys.shard === undefined ? null : parseShard(keys.shard);
   const startAtEpochMs = keys['start-at'] === undefined ? null : parseStartTime(keys['start-at']);
+  const load = shard && shard.count > 1 ? inShards(whole, startAtEpochMs) : whole;
   if (shard) checkShardCount(load, shard.count);
   if ((shard || startAtEpochMs) && (repeats !== 1 || findsCapacity))
     throw new UsageError('--shard and --start-at are for one trial: not with --repeat or --find-capacity');
@@ -68,18 +107,23 @@ export function planRun(keys) {
     throw new UsageError("--pid takes one URL, since a process's CPU cannot be divided among several");
 
   const names = urls.map(publicUrl).map((name, i, all) => (all.indexOf(name) === i ? name : `${name} #${i + 1}`));
-  const metrics = findsCapacity ? ['capacity'] : defaultMetrics(load, false);
+  const metrics = findsCapacity ? ['capacity'] : (file?.sweeps[0].metrics ?? defaultMetrics(load, false));
   const described = { label: '', sweep: '', values: {}, workload: describeWorkload(load), metrics, fitted: false };
   const startAt = startAtEpochMs === null ? null : new Date(startAtEpochMs).toISOString();
   return {
     command: 'run',
-    described: { title: names.join(', '), thresholds, shard: shard && { ...shard, startAt } },
+    described: {
+      title: file?.hasTitle ? file.title : names.join(', '),
+      thresholds,
+      alsoShown: file?.alsoShown ?? [],
+      shard: shard && { ...shard, startAt },
+    },
     targets: urls.map((url, i) => ({ name: names[i], url, pid, programs: [], tls: 'also', serves: false, vars: {} })),
     points: [
       { described, load, order: 'together', tls: null, proxyWorkers: 1, backends: 1, http: null, atLowerRate: null },
     ],
     repeats,
-    timeLimitMs: timeLimitMs ?? DEFAULT_TIME_LIMIT_MS,
+    timeLimitMs: timeLimitMs ?? file?.timeLimitMs ?? DEFAULT_TIME_LIMIT_MS,
     findsCapacity,
     shard,
     startAtEpochMs,

@@ -1,17 +1,11 @@
 import * as v from 'valibot';
 import { BATTLE_FLAGS } from './load-flags.js';
+import { optional, usersSchema } from './users-file.js';
 
 const text = v.string();
 const scalar = v.union([v.string(), v.number(), v.boolean()]);
 const oneOrMore = v.union([scalar, v.pipe(v.array(scalar), v.minLength(1, 'the list is empty'))]);
 const words = v.union([text, v.array(scalar)]);
-
-/**
- * @template {v.GenericSchema} T
- * @param {string} description
- * @param {T} schema
- */
-const optional = (description, schema) => v.optional(v.pipe(schema, v.description(description)));
 
 // The values are checked by the flags' own parsers, once the shape is known to be right.
 const settings = Object.fromEntries(
@@ -76,6 +70,8 @@ export const scenarioSchema = v.strictObject({
   title: optional('The heading of its reports.', scalar),
   description: v.optional(text),
   source: optional('Where the published figures come from.', text),
+  url: optional('What `run` loads. A battle takes its proxies instead.', words),
+  users: optional('What each kind of user does.', usersSchema),
   workload: optional('websocket (the default), or http through wrk.', v.picklist(['websocket', 'http'])),
   proxies: optional(
     'Names of built-in proxies, or definitions.',

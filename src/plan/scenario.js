@@ -12,6 +12,8 @@ import { BATTLE_FLAGS, PORT_FLAG, TIME_LIMIT_FLAG } from './load-flags.js';
 import { planProxy } from './proxy-spec.js';
 import { scenarioSchema } from './scenario-schema.js';
 import { findRivals, override, parseSetting } from './settings.js';
+import { checkUrl } from './url.js';
+import { readUsers } from './users-file.js';
 import { readYaml } from './yaml-file.js';
 
 /** @import { KeyPath } from './input.js' */
@@ -68,7 +70,10 @@ function readMetrics(file, { metricNamed }, keys, typed) {
 function readSweeps(file, vocabulary) {
   const shared = {
     name: '',
-    settings: readSettings(file, [], file.data),
+    settings: {
+      ...readSettings(file, [], file.data),
+      ...(file.data.users && { users: readUsers(file, file.data.users) }),
+    },
     metrics: readMetrics(file, vocabulary, ['metrics'], file.data.metrics),
   };
   const sweeps = Object.entries(file.data.sweeps ?? {}).map(([name, data]) => ({
@@ -183,6 +188,8 @@ export function readScenario(source, vocabulary) {
     data[key] === undefined ? null : Number(file.at([key], () => parseSetting(flag, String(data[key]), '')));
   return {
     isBuiltIn,
+    urls: [data.url ?? []].flat().map((url, i) => file.at(['url', i], () => checkUrl(String(url)))),
+    hasTitle: data.title !== undefined,
     title: String(data.title ?? basename(name, extname(name))),
     description: data.description ?? '',
     source: data.source ?? null,

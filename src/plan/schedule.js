@@ -1,10 +1,54 @@
-import { numberInWhole, shareOf } from './split.js';
+import { sumOf } from '../base/numbers.js';
+import { hasPasses } from './script.js';
+import { numberInWhole, shareOf, WHOLE } from './split.js';
 
 /** @import { LoadPlan } from './load-plan.js' */
 /** @import { Part } from './split.js' */
 
 /** @param {LoadPlan} plan */
-export const isPaced = (plan) => plan.messagesPerSecond !== null || plan.intervalMs !== null;
+const hasOwnPace = (plan) => plan.messagesPerSecond !== null || plan.intervalMs !== null;
+
+/** @param {LoadPlan} plan */
+export const isPaced = (plan) => hasOwnPace(plan) || Boolean(plan.script?.roles.some(({ intervalMs }) => intervalMs));
+
+/**
+ * The pace of one role. Those that have none of their own share the plan's, by their numbers.
+ * @param {LoadPlan} plan
+ * @param {import('./script.js').Role} role
+ * @returns {Pick<LoadPlan, 'messagesPerSecond' | 'intervalMs'> | null}
+ */
+export function paceOf(plan, role) {
+  if (role.intervalMs !== null) return { messagesPerSecond: null, intervalMs: role.intervalMs };
+  if (!hasOwnPace(plan) || !hasPasses(role)) return null;
+  const sharerCount = sumOf(plan.script?.roles ?? [], (own) =>
+    own.intervalMs === null && hasPasses(own) ? own.count : 0,
+  );
+  const { messagesPerSecond, intervalMs } = plan;
+  return { messagesPerSecond: messagesPerSecond && (messagesPerSecond * role.count) / sharerCount, intervalMs };
+}
+
+/**
+ * Whether no user starts sending of its own accord.
+ * @param {LoadPlan} plan
+ */
+export const isAllPaced = (plan) =>
+  isPaced(plan) && (plan.script?.roles ?? []).every((role) => !hasPasses(role) || paceOf(plan, role) !== null);
+
+/**
+ * Each paced group of users, as a load of its own whose numbers start from 0.
+ * @param {LoadPlan} plan
+ * @param {Part} part
+ * @returns {{ plan: LoadPlan, part: Part, firstNumber: number }[]}
+ */
+export function pacedGroups(plan, part) {
+  if (!plan.script) return isPaced(plan) ? [{ plan, part, firstNumber: 0 }] : [];
+  return plan.script.roles.flatMap((role) => {
+    const { firstNumber, count } = role;
+    const pace = paceOf(plan, role);
+    const index = (((part.index - firstNumber) % part.count) + part.count) % part.count;
+    return pace ? [{ plan: { ...plan, ...pace, amount: count }, part: { ...part, index }, firstNumber }] : [];
+  });
+}
 
 /** Connections that may be open at once. @param {LoadPlan} plan */
 export const mostOpen = (plan) => Math.min(plan.amount, plan.maxOpen ?? plan.amount);
@@ -15,12 +59,13 @@ export const mostOpen = (plan) => Math.min(plan.amount, plan.maxOpen ?? plan.amo
  * @param {LoadPlan} plan
  */
 export function startsTogether(plan) {
-  if (plan.durationMs !== null || plan.messagesPerSecond !== null) return true;
-  return plan.intervalMs !== null && plan.connectionsPerSecond === null && mostOpen(plan) === plan.amount;
+  if (plan.durationMs !== null || plan.messagesPerSecond !== null || plan.script?.hasDeliveries) return true;
+  return isPaced(plan) && plan.connectionsPerSecond === null && mostOpen(plan) === plan.amount;
 }
 
 /** Whether a finished connection stays open for the others. @param {LoadPlan} plan */
-export const holdsOpen = (plan) => plan.holdMs !== null || plan.durationMs !== null;
+export const holdsOpen = (plan) =>
+  plan.holdMs !== null || plan.durationMs !== null || Boolean(plan.script?.hasDeliveries);
 
 /** The most parts that a plan can have with each cap still above zero in all of them. @param {LoadPlan} plan */
 export const mostParts = (plan) =>
@@ -64,8 +109,10 @@ export function messageDueMs(plan, part, own) {
  */
 export function stepsOf(plan) {
   const connectionStepMs = plan.connectionsPerSecond === null ? 0 : 1000 / plan.connectionsPerSecond;
-  const ownStepMs =
-    plan.messagesPerSecond === null ? (plan.intervalMs ?? 0) / mostOpen(plan) : 1000 / plan.messagesPerSecond;
+  const perMs = sumOf(pacedGroups(plan, WHOLE), ({ plan: own }) =>
+    own.messagesPerSecond === null ? mostOpen(own) / Number(own.intervalMs) : own.messagesPerSecond / 1000,
+  );
+  const ownStepMs = perMs === 0 ? 0 : 1 / perMs;
   return { connectionStepMs, messageStepMs: startsTogether(plan) ? ownStepMs : Math.max(ownStepMs, connectionStepMs) };
 }
 
@@ -77,7 +124,8 @@ export function stepsOf(plan) {
 export function scheduleMs(plan) {
   const { amount, messages, durationMs, warmupMs } = plan;
   const { connectionStepMs, messageStepMs } = stepsOf(plan);
-  if (plan.holdMs !== null || mostOpen(plan) < amount) return null;
+  // A pass can outlast its turn, and would then be timed during another target's.
+  if (plan.holdMs !== null || mostOpen(plan) < amount || plan.script) return null;
   if (isPaced(plan) && startsTogether(plan))
     return durationMs === null ? amount * (messages ?? 0) * messageStepMs : warmupMs + durationMs;
   const isPassing = !isPaced(plan) && messages !== null && messages <= 1 && durationMs === null;

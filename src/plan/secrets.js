@@ -33,6 +33,17 @@ export const secretsInSettings = (settings) =>
   );
 
 /**
+ * What a test file sends may be a credential, as a --message may.
+ * @param {import('./script.js').Script} script
+ * @returns {string[]}
+ */
+export const secretsInScript = ({ roles }) =>
+  roles
+    .flatMap(({ setup, loop }) => [...setup, ...loop])
+    .map(({ argument }) => withoutKeys(typeof argument === 'string' ? argument : JSON.stringify(argument)))
+    .map((text) => fill(text, () => ' '));
+
+/**
  * @param {Sources} plan
  * @param {Values} values
  */

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { blame } from '../base/errors.js';
 import { formatQuantity, parseQuantity } from '../base/quantity.js';
+import { builtInProtocols } from './built-ins.js';
 
 /** @import { Flag } from './load-flags.js' */
 /** @typedef {Record<string, any>} Settings Checked values by long flag name; times in ms, sizes in bytes. */
@@ -24,6 +25,9 @@ export function parseSetting({ kind, min = 0, max = Number.MAX_SAFE_INTEGER, cho
     case 'switch':
       if (/^(true|yes|on|false|no|off)$/i.test(text)) return /^(true|yes|on)$/i.test(text);
       throw new Error(`"${text}" is neither true nor false`);
+    case 'protocol':
+      if (/\.[cm]?js$/.test(text)) return resolve(folder, text);
+      return parseSetting({ kind: 'choice', choices: ['8', '13', ...builtInProtocols()], help: '' }, text, folder);
     case 'choice':
       if (choices.includes(text.toLowerCase())) return text.toLowerCase();
       throw new Error(`"${text}" is not one of ${choices.join(', ')}`);

@@ -5,6 +5,42 @@ const PLACEHOLDER = /\{\{\s*([\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .-]*?)\s*\}\}/gu;
 /** @param {string} text */
 export const placeholdersIn = (text) => Array.from(text.matchAll(PLACEHOLDER), ([, name]) => name);
 
+/**
+ * @param {unknown} value Text, or JSON with placeholders in its texts and keys.
+ * @returns {string[]}
+ */
+export function placeholdersWithin(value) {
+  if (typeof value === 'string') return placeholdersIn(value);
+  return typeof value === 'object' && value !== null ? Object.entries(value).flat().flatMap(placeholdersWithin) : [];
+}
+
+/**
+ * As `fill`, for a text that is filled again and again.
+ * @param {string} text
+ * @param {(value: unknown) => string} spell
+ * @returns {(lookup: (name: string) => unknown) => string}
+ */
+export function compileText(text, spell) {
+  const pieces = text.split(PLACEHOLDER);
+  return (lookup) => {
+    let filled = pieces[0];
+    for (let i = 1; i < pieces.length; i += 2) filled += spell(lookup(pieces[i])) + pieces[i + 1];
+    return filled;
+  };
+}
+
+/**
+ * @param {string} text
+ * @returns {any} The object or list that it spells, or else the text.
+ */
+export function parseIfJson(text) {
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
 /** @param {string} text */
 export const isTemplate = (text) => text.search(PLACEHOLDER) !== -1;
 

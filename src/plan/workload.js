@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { sumOf } from '../base/numbers.js';
 import { isPaced } from './schedule.js';
 
 /** @import { LoadPlan } from './load-plan.js' */
@@ -8,6 +9,12 @@ import { isPaced } from './schedule.js';
 const sizeOf = (payload) =>
   'text' in payload ? Buffer.byteLength(payload.text) : Buffer.byteLength(payload.base64, 'base64');
 
+/** @param {import('./script.js').Role} role */
+const describeRole = ({ count, name, intervalMs, modulePath }) =>
+  [count, name, modulePath && `(${basename(modulePath)})`, intervalMs && `every ${intervalMs} ms`]
+    .filter(Boolean)
+    .join(' ');
+
 /**
  * What a result may tell of a plan, under the flags' names: the shape of the load, and none of the values that
  * could be secret. Two results are comparable when these are equal.
@@ -15,14 +22,15 @@ const sizeOf = (payload) =>
  * @returns {Record<string, string | number | boolean>}
  */
 export function describeWorkload(plan) {
-  const { handshake } = plan;
+  const { handshake, script } = plan;
+  const steps = script?.roles.flatMap(({ loop }) => loop);
   const described = {
     amount: plan.amount,
     concurrent: plan.concurrent,
     'connect-rate': plan.connectionsPerSecond,
     'max-open': plan.maxOpen,
     messages: plan.messages,
-    buffer: plan.message ? sizeOf(plan.message) : plan.payloadBytes,
+    buffer: script ? null : plan.message ? sizeOf(plan.message) : plan.payloadBytes,
     binary: plan.binary || null,
     pipeline: plan.pipeline > 1 ? plan.pipeline : null,
     rate: plan.messagesPerSecond,
@@ -37,7 +45,17 @@ export function describeWorkload(plan) {
     columns: plan.data?.columns.join(', ') ?? null,
     subprotocols: handshake.subprotocols.length || null,
     deflate: handshake.deflate || null,
-    protocol: handshake.version === 13 ? null : handshake.version,
+    protocol:
+      script && script.protocol !== 'none'
+        ? basename(script.protocol)
+        : handshake.version === 13
+          ? null
+          : handshake.version,
+    users: script?.roles.map(describeRole).join(', ') ?? null,
+    steps: steps?.length
+      ? `${steps.length} in ${sumOf(steps, ({ argument }) => JSON.stringify(argument).length)} characters`
+      : null,
+    'opens-after': script?.opensAfterMs ?? null,
   };
   return Object.fromEntries(
     Object.entries(described).flatMap(([name, value]) => (value === null ? [] : [[name, value]])),
@@ -51,6 +69,7 @@ export function describeWorkload(plan) {
  */
 export function defaultMetrics(plan, isHttp) {
   if (isHttp) return ['requests.rate', 'rtt.p50', 'rtt.p99', 'proxy.cpuPerRequest', 'proxy.peakMemory'];
+  if (plan.script?.hasDeliveries) return ['delivery.p50', 'delivery.p99', 'proxy.cpuPerDelivery', 'proxy.peakMemory'];
   if (plan.messages === 0) return ['handshake.mean', 'handshake.p99', 'proxy.peakMemory', 'proxy.memoryPerConnection'];
   if (plan.durationMs === null)
     return ['handshake.mean', 'rtt.mean', 'rtt.p99', 'elapsed', 'proxy.peakMemory', 'proxy.cpuPerConnection'];

@@ -24,6 +24,15 @@ export function parseEnvelope(payload) {
 export const idOf = (envelope) =>
   typeof envelope?.id === 'string' || typeof envelope?.id === 'number' ? String(envelope.id) : undefined;
 
+/**
+ * An `error` that is null, false or empty reports none.
+ * @param {any} message
+ */
+export function reportsError(message) {
+  const error = message?.error;
+  return Boolean(error) && !(typeof error === 'object' && Object.keys(error).length === 0);
+}
+
 /** @param {string} text */
 const squeezed = (text) => text.replace(/\s+/g, '');
 
@@ -34,8 +43,8 @@ const squeezed = (text) => text.replace(/\s+/g, '');
  * @param {RegExp | null} expect
  */
 export function isError(payload, envelope, expect) {
-  const { error, ...rest } = envelope ?? {};
-  if (!error || (typeof error === 'object' && Object.keys(error).length === 0)) return false;
+  if (!reportsError(envelope)) return false;
+  const { error: _error, ...rest } = envelope ?? {};
   const matched = expect?.exec(payload.toString())?.[0];
   return matched === undefined || squeezed(JSON.stringify(rest)).includes(squeezed(matched));
 }

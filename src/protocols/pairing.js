@@ -135,7 +135,7 @@ class ByEvidence {
   }
 }
 
-/** @type {Record<import('../plan/load-plan.js').LoadPlan['reply'], () => Pairing>} */
+/** @type {Record<Exclude<import('../plan/load-plan.js').LoadPlan['reply'], 'steps'>, () => Pairing>} */
 export const PAIRINGS = {
   echo: () => BY_ECHO,
   any: () => BY_ORDER,

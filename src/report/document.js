@@ -9,6 +9,7 @@ import { figureBlocks } from './sections/figures.js';
 import { scorecardBlock } from './sections/scorecard.js';
 import { setUpBlock } from './sections/set-up.js';
 import { singleTrialBlocks } from './sections/single-trial.js';
+import { stepBlocks } from './sections/steps.js';
 import { errorsTable, findingLines } from './sections/troubles.js';
 import { topicsOf } from './topics.js';
 
@@ -84,7 +85,11 @@ export function describeResult(result, contests = judgeContests(result)) {
         ? { sentences: answerBlock(topics, result), scorecard: scorecardBlock(topics, result) }
         : undefined,
     conclusions: conclusions.filter(hasContent),
-    tables: [...figures, errorsTable(points.flatMap(({ groups }) => groups))]
+    tables: [
+      ...figures,
+      ...stepBlocks(points.flatMap(({ groups }) => groups)),
+      errorsTable(points.flatMap(({ groups }) => groups)),
+    ]
       .filter(hasContent)
       .map((block, i) => (i === 0 ? { ...block, title: block.title || 'Results' } : block)),
     setUp: [setUpBlock(result)],

@@ -1,6 +1,6 @@
 import { isSetByRig, marginOfSummary, summarize } from '../analysis/figures.js';
 import { formatQuantity } from '../base/quantity.js';
-import { METRICS } from '../results/metrics.js';
+import { metricsIn } from '../results/metrics.js';
 
 /** @import { Figure } from '../analysis/figures.js' */
 /** @import { Metric } from '../results/metrics.js' */
@@ -69,6 +69,6 @@ export const legendFor = (rows) =>
  * @param {Trial} trial
  */
 export const metricsSetByRig = (trial) =>
-  METRICS.filter((metric) => typeof metric.read(trial) === 'number' && isSetByRig(trial, metric)).map(
-    ({ name }) => name,
-  );
+  metricsIn([trial])
+    .filter((metric) => isSetByRig(trial, metric))
+    .map(({ name }) => name);

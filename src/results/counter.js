@@ -1,7 +1,9 @@
 import { addCounts, sumOf, thousandths } from '../base/numbers.js';
+import { DeliveryCounter } from './deliveries.js';
 import { OpenGauge } from './open-timeline.js';
 import { RateMeter } from './rate-meter.js';
 import { emptyRecording, noCounts } from './recording.js';
+import { StepCounter } from './steps.js';
 import { Timings } from './timings.js';
 
 /** @import { Turn } from './rate-meter.js' */
@@ -39,6 +41,8 @@ export class Counter {
   #rtt = this.#timings.named('rtt');
   #plannedToReply = this.#timings.named('plannedToReply');
   #plannedToSent = this.#timings.named('plannedToSent');
+  steps = new StepCounter(this.#timings);
+  deliveries = new DeliveryCounter(this.#timings.named('delivery'));
   #gauge = new OpenGauge();
   #connectionRate;
   #messageRate;
@@ -64,6 +68,11 @@ export class Counter {
     this.#connectionRate = new RateMeter(connectionStepMs);
     this.#messageRate = new RateMeter(messageStepMs);
     this.#byteRate = new RateMeter(messageStepMs);
+  }
+
+  get tally() {
+    const { deliveries } = this;
+    return deliveries.tally;
   }
 
   get openCount() {
@@ -165,6 +174,46 @@ export class Counter {
   countSent(count, sentAtMs, plannedAtMs) {
     this.#messages.sent += count;
     this.unansweredCount += count;
+    this.noteLateness(count, sentAtMs, plannedAtMs);
+  }
+
+  /** For a step's message, whose pass has had its lateness noted. */
+  countRequest() {
+    this.#messages.sent++;
+    this.unansweredCount++;
+  }
+
+  /**
+   * The same for one that awaits no reply.
+   * @param {number} plannedAtMs
+   * @param {number} atMs
+   */
+  countOneWay(plannedAtMs, atMs) {
+    this.countRequest();
+    this.#messages.oneWay++;
+    this.#settle(1, plannedAtMs, atMs);
+  }
+
+  countUntimed() {
+    this.#messages.untimed++;
+  }
+
+  /**
+   * @param {number} count Below zero where a step takes one after all.
+   * @param {() => string} [example]
+   */
+  countUnclaimed(count, example) {
+    this.#messages.unclaimed += count;
+    this.#strayExample ??= example?.() ?? null;
+  }
+
+  /** @param {number} atMs */
+  isMeasured(atMs) {
+    return atMs >= this.#measureFromMs;
+  }
+
+  /** @type {Counter['countSent']} */
+  noteLateness(count, sentAtMs, plannedAtMs) {
     if (this.#isPaced && plannedAtMs >= this.#measureFromMs)
       this.#plannedToSent.recordMs(sentAtMs - Math.max(plannedAtMs, this.#excusedUntilMs), count);
   }
@@ -175,6 +224,7 @@ export class Counter {
    */
   countSentOneWay(count, sentAtMs, plannedAtMs) {
     this.countSent(count, sentAtMs, plannedAtMs);
+    this.#messages.oneWay += count;
     this.#settle(count, plannedAtMs, sentAtMs);
   }
 
@@ -183,14 +233,16 @@ export class Counter {
    * @param {number} sentAtMs
    * @param {number} plannedAtMs
    * @param {number} atMs
+   * @returns {boolean} Whether they are past the warm-up.
    */
   countReplies(count, sentAtMs, plannedAtMs, atMs) {
     this.#messages.answered += count;
-    if (!this.#settle(count, plannedAtMs, atMs)) return;
+    if (!this.#settle(count, plannedAtMs, atMs)) return false;
     this.#rtt.recordMs(atMs - sentAtMs, count);
-    if (!this.#isPaced) return;
+    if (!this.#isPaced) return true;
     this.#plannedToReply.recordMs(atMs - plannedAtMs, count);
     this.#noteTook(atMs - sentAtMs);
+    return true;
   }
 
   /**
@@ -314,6 +366,7 @@ export class Counter {
       strayExample: this.#strayExample,
       negotiated: this.#negotiated,
       timings,
+      steps: this.steps.take(),
       series: [entry],
       open: samples,
     };

@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/errors.js';
 import { groupBy, maxOf, sumOf } from '../base/numbers.js';
 import { formatTime } from '../base/quantity.js';
+import { findingsOfTally } from './deliveries.js';
 import { Recorder } from './recorder.js';
-import { LATENCIES } from './recording.js';
+import { latenciesOf } from './recording.js';
 import { makeTrial, withoutTimes } from './trial.js';
 
 /** @import { Finding, Result, Trial } from './schema.js' */
@@ -86,7 +87,8 @@ function partOf(trial, shiftMs) {
     onlineMs: trial.onlineMs + shiftMs,
     window: { ...trial.window, startMs: trial.window.startMs + shiftMs },
     spans: Object.fromEntries(spans),
-    timings: Object.fromEntries(LATENCIES.map((name) => [name, trial[name]])),
+    timings: latenciesOf(trial),
+    tally: trial.deliveries,
     series: trial.series.map((entry) => ({ ...entry, second: entry.second + Math.round(shiftMs / 1000) })),
     open: null,
   };
@@ -138,9 +140,14 @@ function mergeTrials(trials) {
     ...recording,
     connections: { ...recording.connections, peak },
     peakSpan,
+    deliveries: recording.deliveries && { ...recording.deliveries, clockErrorMs: trials.length > 1 ? null : 0 },
     ...(lacksRates && { spans: {} }),
     proxy: trials.find(({ proxy }) => proxy)?.proxy ?? null,
-    findings: [...checkOverlap(trials), ...findings],
+    findings: [
+      ...checkOverlap(trials),
+      ...findings,
+      ...(trials.length > 1 ? findingsOfTally(recording.deliveries) : []),
+    ],
   });
   return lacksTimes ? withoutTimes(merged) : merged;
 }

@@ -1,4 +1,5 @@
 import { didYouMean } from '../base/nearest.js';
+import { failedSteps } from './steps.js';
 
 /** @import { Latency, Trial } from './schema.js' */
 
@@ -41,7 +42,7 @@ function rateOf({ spans, window }, name) {
 
 /** Round trips in the window, or messages sent in it where none expects a reply. @param {Trial} trial */
 const measuredMessages = ({ rtt, messages }) =>
-  rtt?.count ?? (messages.lost + messages.answered === 0 ? messages.sent - messages.warmup : 0);
+  messages.oneWay > 0 ? messages.answered + messages.oneWay - messages.warmup : (rtt?.count ?? 0);
 
 /** Bytes received, less the warm-up's share. @param {Trial} trial */
 const measuredBytes = ({ bytes, messages }) => bytes.received * (1 - (ratio(messages.warmup, messages.sent) ?? 0));
@@ -51,10 +52,15 @@ const measuredConnections = (trial) =>
   trial.window.startMs > 0 ? 0 : trial.connections.opened - trial.connections.warmup;
 
 /** @param {Trial} trial */
-export function failureShare({ connections, messages }) {
+export function failureShare({ connections, messages, steps, deliveries }) {
   const { failed, dropped, abandoned, untried, attempted } = connections;
   const ofConnections = ratio(failed + dropped + abandoned + untried, attempted + untried);
-  return ofConnections === null ? null : Math.max(ofConnections, ratio(messages.lost, messages.sent) ?? 0);
+  const others = [
+    ratio(messages.lost, messages.sent),
+    ratio(deliveries?.missing ?? undefined, deliveries?.expected ?? undefined),
+    ...Object.values(steps).map((step) => ratio(step.failed, step.count)),
+  ];
+  return ofConnections === null ? null : Math.max(ofConnections, ...others.map(Number));
 }
 
 /** @type {[string, string, keyof Latency][]} */
@@ -75,6 +81,7 @@ const TIMINGS = [
   ['rtt', 'Latency', (trial) => trial.rtt],
   ['plannedToReply', 'Planned to reply', (trial) => trial.plannedToReply],
   ['plannedToSent', 'Planned to sent', (trial) => trial.plannedToSent],
+  ['delivery', 'Delivery', (trial) => trial.delivery],
   ['upstream.connect', 'Upstream connect', (trial) => trial.requestLog?.timings.connect],
   ['upstream.header', 'Upstream header', (trial) => trial.requestLog?.timings.header],
   ['upstream.response', 'Upstream response', (trial) => trial.requestLog?.timings.response],
@@ -114,19 +121,42 @@ const OF_PROXY = [
   ),
 ];
 
+/** @param {typeof TIMINGS[number]} timing */
+const metricsOfTiming = ([name, label, timing]) =>
+  STATISTICS.map(([statistic, word, key]) =>
+    metric(
+      `${name}.${statistic}`,
+      `${label} (${word})`,
+      'time',
+      'lower',
+      (trial) => /** @type {number | undefined} */ (timing(trial)?.[key]),
+    ),
+  );
+
+/**
+ * @param {string} name
+ * @returns {Metric[]}
+ */
+function metricsOfStep(name) {
+  const stepIn = (/** @type {Trial} */ { steps }) => (Object.hasOwn(steps, name) ? steps[name] : undefined);
+  return [
+    metric(`step.${name}.count`, `Step ${name} (count)`, 'count', null, (trial) => stepIn(trial)?.count),
+    metric(`step.${name}.failed`, `Step ${name} (failed)`, 'count', 'lower', (trial) => stepIn(trial)?.failed),
+    ...metricsOfTiming([`step.${name}`, `Step ${name}`, (trial) => stepIn(trial)?.latency]),
+  ];
+}
+
 /** @type {Metric[]} */
 export const METRICS = [
-  ...TIMINGS.flatMap(([name, label, timing]) =>
-    STATISTICS.map(([statistic, word, key]) =>
-      metric(
-        `${name}.${statistic}`,
-        `${label} (${word})`,
-        'time',
-        'lower',
-        (trial) => /** @type {number | undefined} */ (timing(trial)?.[key]),
-      ),
-    ),
+  ...TIMINGS.flatMap(metricsOfTiming),
+  metric('steps.failed', 'Failed steps', 'count', 'lower', (trial) =>
+    Object.keys(trial.steps).length > 0 ? failedSteps(trial) : null,
   ),
+  metric('deliveries.expected', 'Deliveries expected', 'count', null, (trial) => trial.deliveries?.expected),
+  metric('deliveries.received', 'Deliveries received', 'count', null, (trial) => trial.deliveries?.received),
+  metric('deliveries.missing', 'Deliveries missing', 'count', 'lower', (trial) => trial.deliveries?.missing),
+  metric('deliveries.duplicated', 'Deliveries duplicated', 'count', 'lower', (trial) => trial.deliveries?.duplicated),
+  metric('deliveries.unexpected', 'Deliveries unexpected', 'count', 'lower', (trial) => trial.deliveries?.unexpected),
   metric('elapsed', 'Total', 'time', 'lower', (trial) => trial.elapsedMs),
   metric('connections.opened', 'Connections', 'count', null, (trial) => trial.connections.opened),
   metric('connections.peak', 'Peak connections', 'count', null, (trial) => trial.connections.peak),
@@ -149,6 +179,7 @@ export const METRICS = [
   },
   cpuPer('proxy.cpu', 'CPU', 'percent', (trial) => (trial.proxy ? trial.proxy.elapsedMs / 100 : 0)),
   cpuPer('proxy.cpuPerMessage', 'CPU per message', 'time', measuredMessages),
+  cpuPer('proxy.cpuPerDelivery', 'CPU per delivery', 'time', (trial) => trial.delivery?.count),
   cpuPer('proxy.cpuPerRequest', 'CPU per request', 'time', (trial) => trial.rtt?.count),
   cpuPer('proxy.cpuPerConnection', 'CPU per connection', 'time', measuredConnections),
   ...OF_PROXY.map((entry) => ({ ...entry, ofProxy: true })),
@@ -163,10 +194,26 @@ const BY_NAME = new Map(METRICS.map((entry) => [entry.name, entry]));
 
 /** @param {string} name */
 export function metricNamed(name) {
+  const [, step] = /^step\.([^.]+)\./.exec(name) ?? [];
+  // Metrics are compared by identity, so a step's are made once.
+  if (step && !BY_NAME.has(`step.${step}.count`))
+    for (const entry of metricsOfStep(step)) BY_NAME.set(entry.name, entry);
   const found = BY_NAME.get(name);
   if (!found) throw new Error(`there is no metric "${name}"${didYouMean(name, [...BY_NAME.keys()])}`);
   return found;
 }
+
+/** @param {Trial[]} trials */
+export const stepNamesIn = (trials) => [...new Set(trials.flatMap(({ steps }) => Object.keys(steps)))];
+
+/**
+ * The metrics that some of these trials have, their steps' included.
+ * @param {Trial[]} trials
+ */
+export const metricsIn = (trials) =>
+  [...METRICS, ...stepNamesIn(trials).flatMap(metricsOfStep)].filter(({ read }) =>
+    trials.some((trial) => typeof read(trial) === 'number'),
+  );
 
 /** Whether a slow generator or backend changes a figure. @param {Metric} metric */
 export const dependsOnPace = ({ ofProxy, dimension }) => !ofProxy && ['time', 'rate', 'bandwidth'].includes(dimension);

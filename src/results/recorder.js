@@ -1,7 +1,9 @@
 import { addCounts, maxOf, sumOf, thousandths } from '../base/numbers.js';
+import { addTally, settleTally } from './deliveries.js';
 import { Distribution } from './distribution.js';
 import { OpenTimeline } from './open-timeline.js';
 import { noCounts } from './recording.js';
+import { addSteps, timingOfStep } from './steps.js';
 import { Timings } from './timings.js';
 
 /** @import { Recording, Second, Span } from './schema.js' */
@@ -62,6 +64,10 @@ function joinWindows(windows) {
 export class Recorder {
   #total = noCounts();
   #timings = new Timings();
+  /** @type {Map<string, import('./schema.js').StepCounts>} */
+  #steps = new Map();
+  /** @type {import('./deliveries.js').Tally | null} */
+  #tally = null;
   #open = new OpenTimeline();
   /** @type {Recording['window'][]} */
   #windows = [];
@@ -86,6 +92,8 @@ export class Recorder {
     total.negotiated = { ...recording.negotiated, ...total.negotiated };
     total.workers.push(...recording.workers);
     this.#timings.add(recording.timings);
+    addSteps(this.#steps, recording.steps);
+    if (recording.tally) this.#tally = addTally(this.#tally, recording.tally);
     if (recording.open) this.#open.add(recording.open);
     if (recording.window) {
       this.#windows.push(recording.window);
@@ -127,7 +135,12 @@ export class Recorder {
     this.closeSeconds(true);
     const total = this.#total;
     const { peak, peakSpan } = this.#open.finish(total.connections.peak, total.onlineMs);
-    const { handshake = null, rtt = null, plannedToReply = null, plannedToSent = null } = this.#timings.latencies();
+    const latencies = this.#timings.latencies();
+    const { handshake = null, rtt = null, plannedToReply = null, plannedToSent = null, delivery = null } = latencies;
+    const steps = [...this.#steps].map(([name, counts]) => [
+      name,
+      { ...counts, latency: latencies[timingOfStep(name)] ?? null },
+    ]);
     const spans = RATES.map((name) => /** @type {const} */ ([name, this.#spans.flatMap((own) => own[name] ?? [])]))
       .filter(([, parts]) => parts.length > 0)
       .map(([name, parts]) => [name, joinSpans(parts)]);
@@ -141,6 +154,9 @@ export class Recorder {
       rtt,
       plannedToReply,
       plannedToSent,
+      delivery,
+      deliveries: this.#tally && settleTally(this.#tally),
+      steps: Object.fromEntries(steps),
       series: [...this.#merged.values()].sort((a, b) => a.second - b.second),
     };
   }

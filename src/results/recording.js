@@ -1,16 +1,20 @@
+import { timingOfStep } from './steps.js';
+
 /** @import { PackedLatency, Recording, Second } from './schema.js' */
 
 /** The histograms that have a field of their own in a trial. */
-export const LATENCIES = /** @type {const} */ (['handshake', 'rtt', 'plannedToReply', 'plannedToSent']);
+export const LATENCIES = /** @type {const} */ (['handshake', 'rtt', 'plannedToReply', 'plannedToSent', 'delivery']);
 
 /**
  * @typedef {Omit<Second, 'rtt'> & { rtt: PackedLatency | null }} PackedSecond
- * @typedef {Omit<Recording, typeof LATENCIES[number] | 'series' | 'window' | 'peakSpan'>} Counts
+ * @typedef {Omit<Recording, typeof LATENCIES[number] | 'series' | 'window' | 'peakSpan' | 'steps' | 'deliveries'>} Counts
  */
 
 /**
  * @typedef {object} PackedExtras
  * @property {Record<string, PackedLatency | null>} timings Histograms by name.
+ * @property {Record<string, import('./schema.js').StepCounts>} steps
+ * @property {import('./deliveries.js').Tally | null} tally Only in a part's last recording.
  * @property {PackedSecond[]} series
  * @property {Recording['window'] | null} window Only in a part's last recording, like the spans.
  * @property {import('./open-timeline.js').OpenSamples | null} open
@@ -35,6 +39,9 @@ export const noCounts = () => ({
     guessed: 0,
     lookalikes: 0,
     unacknowledged: 0,
+    oneWay: 0,
+    untimed: 0,
+    unclaimed: 0,
   },
   bytes: { sent: 0, received: 0 },
   errors: {},
@@ -45,4 +52,23 @@ export const noCounts = () => ({
 });
 
 /** @returns {PackedRecording} */
-export const emptyRecording = () => ({ ...noCounts(), timings: {}, series: [], window: null, open: null });
+export const emptyRecording = () => ({
+  ...noCounts(),
+  timings: {},
+  steps: {},
+  tally: null,
+  series: [],
+  window: null,
+  open: null,
+});
+
+/**
+ * All of a recording's histograms, by the name that their metrics begin with.
+ * @param {Recording} recording
+ * @returns {Record<string, import('./schema.js').Latency | null>}
+ */
+export const latenciesOf = (recording) =>
+  Object.fromEntries([
+    ...LATENCIES.map((name) => [name, recording[name]]),
+    ...Object.entries(recording.steps).map(([name, { latency }]) => [timingOfStep(name), latency]),
+  ]);

@@ -60,6 +60,29 @@ const span = v.object({
   inWindow: about('The part of the count that fell within the --duration.', amount),
 });
 
+const stepCounts = v.object({
+  count: about('How often it ended, well or not, warm-up included.', amount),
+  failed: amount,
+  errors: about('The failures by cause.', v.record(v.string(), amount)),
+  example: about('One failure, with secrets blanked.', v.nullable(v.string())),
+});
+
+const deliveries = v.object({
+  expected: about('Null in a shard, which knows only its own users.', v.nullable(amount)),
+  received: about('By members of the topic, each message once.', amount),
+  missing: v.nullable(amount),
+  duplicated: amount,
+  unexpected: about('Received by users that had not joined the topic.', amount),
+  clockErrorMs: about(
+    "How far off the load machines' clocks may put a time; null where that is unknown.",
+    v.nullable(amount),
+  ),
+  topics: about(
+    'By a hash of their name.',
+    v.record(v.string(), v.object(amounts('members', 'published', 'byMembers'))),
+  ),
+});
+
 const recording = v.object({
   elapsedMs: amount,
   onlineMs: about('Until the last connection had opened.', amount),
@@ -81,6 +104,9 @@ const recording = v.object({
   messages: v.object({
     ...amounts('sent', 'answered', 'lost', 'unsolicited'),
     warmup: about('Of those sent, the ones that no histogram or rate includes.', amount),
+    oneWay: about('Of those sent, the ones that await no reply.', amount),
+    untimed: about("Besides those sent: a setup's steps, and a protocol's openings and heartbeats.", amount),
+    unclaimed: about('Of the unsolicited, those that no step took, where requests are paired by their order.', amount),
     unplaced: about('Of the lost, those that could not be told from others in flight.', amount),
     stray: about('Of the unsolicited, those that might have been taken for a reply by their order.', amount),
     guessed: about('Of the answered, those that only their order paired with a reply.', amount),
@@ -98,6 +124,9 @@ const recording = v.object({
   rtt: about('Sent to reply.', v.nullable(latency)),
   plannedToReply: v.nullable(latency),
   plannedToSent: v.nullable(latency),
+  delivery: about('From a publisher to another user.', v.nullable(latency)),
+  deliveries: v.nullable(deliveries),
+  steps: v.record(v.string(), v.object({ ...stepCounts.entries, latency: v.nullable(latency) })),
   negotiated: v.object({
     tlsVersion: v.optional(v.string()),
     cipher: v.optional(v.string()),
@@ -228,6 +257,8 @@ export const resultSchema = v.object({
  * @typedef {v.InferOutput<typeof usage>} Usage
  * @typedef {v.InferOutput<typeof finding>} Finding
  * @typedef {v.InferOutput<typeof span>} Span
+ * @typedef {v.InferOutput<typeof stepCounts>} StepCounts
+ * @typedef {v.InferOutput<typeof deliveries>} Deliveries
  * @typedef {v.InferOutput<typeof served>} Served
  * @typedef {v.InferOutput<typeof config>} Config
  * @typedef {v.InferOutput<typeof recording>} Recording

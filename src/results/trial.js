@@ -33,5 +33,6 @@ export const withoutTimes = (trial) => ({
   ...trial,
   rtt: null,
   plannedToReply: null,
+  steps: Object.fromEntries(Object.entries(trial.steps).map(([name, step]) => [name, { ...step, latency: null }])),
   series: trial.series.map((second) => ({ ...second, rtt: null })),
 });

@@ -15,6 +15,7 @@ import { processesNeeded } from './view.js';
  * @property {number | null} fixedPort
  * @property {number} peakConnections Of all targets.
  * @property {{ messages: number, connections: number, payloadBytes: number } | null} rehearsal
+ * @property {boolean} [broadcasts] Each message goes to all clients of its target, so one process must have them all.
  * @property {number[]} [cpus]
  */
 
@@ -26,16 +27,19 @@ const PATIENCE_MS = 10_000;
  * @param {EchoSetup} setup
  * @param {import('../base/teardown.js').Teardown} teardown
  */
-export async function startEcho({ targets, portCount, fixedPort, peakConnections, rehearsal, cpus }, teardown) {
-  const processes = Math.max(cpus?.length ?? usableCpuCount(), processesNeeded(peakConnections, 1));
+export async function startEcho(
+  { targets, portCount, fixedPort, peakConnections, rehearsal, cpus, broadcasts },
+  teardown,
+) {
+  const processes = broadcasts ? 1 : Math.max(cpus?.length ?? usableCpuCount(), processesNeeded(peakConnections, 1));
   const child = new Child([process.execPath, BACKEND_PATH], { cpus, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
   teardown.add(() => child.kill());
   const backend = callsTo(child, { name: NAME, patienceMs: PATIENCE_MS });
   const listeners = [];
-  for (const { address, tls } of targets) {
+  for (const [i, { address, tls }] of targets.entries()) {
     const options = tls && { cert: tls.cert, key: tls.key, ecdhCurve: KEY_EXCHANGE_GROUPS, ...pinnedTls(tls) };
     for (const port of await freePorts(address, portCount, fixedPort))
-      listeners.push({ host: address, port, tls: options });
+      listeners.push({ host: address, port, tls: options, room: broadcasts ? i : undefined });
   }
   await backend.listen(listeners, processes);
   if (rehearsal) await backend.rehearse(rehearsal);

@@ -51,6 +51,7 @@ const EARLY_HANG_UP = {
   detail: 'the server hung up on the upgrade; check whether the port expects wss://',
 };
 const HANDSHAKE_TIMEOUT = { code: 'handshake-timeout', detail: 'the upgrade was not answered within --timeout' };
+export const NOT_READING = { code: 'send-timeout', detail: 'the server read nothing for a whole --timeout' };
 export const CLOSE_TIMEOUT = { code: 'close-timeout', detail: 'our Close was not answered within --timeout' };
 
 /** One WebSocket: it dials, upgrades, carries frames, answers pings and closes. */
@@ -91,6 +92,10 @@ export class Connection {
     this.#values = values;
     this.#inbox = new PlainInbox(transport.readers, this);
     this.#socket = this.#dial();
+  }
+
+  get isOpen() {
+    return this.#state === OPEN;
   }
 
   get atFrameBoundary() {

@@ -1,6 +1,7 @@
 // What a user is put together from, and what it needs of the load around it.
 
 /** @import { Failure } from '../base/errors.js' */
+/** @import { Handshake } from '../plan/handshake-plan.js' */
 /** @import { Connection, ConnectionListener } from '../transport/connection.js' */
 
 /**
@@ -20,6 +21,7 @@
  * @property {(count: number, failure: Failure) => void} lose
  * @property {(failure: Failure) => void} drop
  * @property {(failure: Failure) => void} giveUp
+ * @property {(failure: Failure) => void} abandon
  * @property {(text: string) => string} quote
  */
 
@@ -28,6 +30,8 @@
  * @property {(atMs: number) => boolean} advance Whether it is done.
  * @property {(payload: Buffer, atMs: number) => void} onMessage
  * @property {() => void} onPong
+ * @property {Buffer | null} [lastPayload]
+ * @property {() => void} [end] Nothing more can be sent.
  */
 
 /**
@@ -46,15 +50,17 @@
  * @property {(chunk: Buffer, length: number, atMs: number, isSending: boolean) => boolean} takeBytes
  * @property {(payload: Buffer, atMs: number, isSending: boolean) => void} onMessage
  * @property {(atMs: number) => void} expire
+ * @property {() => void} [end] Nothing more can be sent.
  */
 
 /**
  * @typedef {object} UserKind What the users of one target do.
  * @property {boolean} onlyListens
  * @property {number} maxPayload The largest message to accept.
+ * @property {(url: string, handshake: Handshake) => { url: string, handshake: Handshake }} address What to dial.
  * @property {() => void} noteUnasked The server has been heard to speak unasked.
  * @property {(user: Actor, connection: Connection, identity: Identity, atMs: number) => Setup | null} setUp
- * @property {(user: Actor, connection: Connection, identity: Identity) => Activity | null} act
+ * @property {(user: Actor, connection: Connection, identity: Identity, setup: Setup | null) => Activity | null} act
  */
 
 /**

@@ -121,8 +121,8 @@ export class User {
   /** @param {number} atMs */
   #prepare(atMs) {
     if (this.#phase === SETTING_UP && (this.#setup === null || this.#setup.advance(atMs))) {
+      this.#activity = this.#kind.act(this, this.#connection, this.#identity, this.#setup);
       this.#setup = null;
-      this.#activity = this.#kind.act(this, this.#connection, this.#identity);
       this.#enter(READY, atMs);
     }
     if (this.#phase === READY && this.#crowd.isSending) {
@@ -272,7 +272,7 @@ export class User {
    * @param {string} text
    */
   quote(text) {
-    return this.#crowd.quote(text, this.#identity, this.#activity?.lastPayload ?? null);
+    return this.#crowd.quote(text, this.#identity, (this.#setup ?? this.#activity)?.lastPayload ?? null);
   }
 
   /**
@@ -283,6 +283,7 @@ export class User {
     const from = this.#phase;
     this.#phase = phase;
     if (from > CONNECTING && from < CLOSING && phase >= CLOSING) this.#counter.noteClosed(atMs);
+    if (from < CLOSING && phase >= CLOSING) (this.#setup ?? this.#activity)?.end?.();
     if (from < READY && phase >= READY) this.#crowd.onSettled();
     if (from < HOLDING && phase >= HOLDING) this.#crowd.onFinished();
   }

@@ -22,9 +22,11 @@ function countMismatch({ served, connections, messages, errors, findings }, work
   const isExact = isHttp
     ? served.messages <= messages.sent + Number(workload.amount)
     : served.connections === connections.opened &&
-      served.messages === messages.sent + connections.opened * Number(workload['first-messages'] ?? 0);
+      served.messages ===
+        messages.sent + messages.untimed + connections.opened * Number(workload['first-messages'] ?? 0);
   const wasCutShort =
-    Object.keys(errors).length > 0 || findings.some(({ code }) => /^(interrupted|proxy-|generator-failed)/.test(code));
+    Object.keys(errors).length > 0 ||
+    findings.some(({ code }) => /^(interrupted|proxy-|generator-failed|module-failed)/.test(code));
   return (
     !(isCovered && (isExact || wasCutShort)) &&
     `The generator counted ${counted(connections.opened, 'connection')} and ${counted(messages.sent, 'message')}, but the backend ` +

@@ -27,7 +27,10 @@ async function tlsOptionsOf({ tls, cert, key }) {
 /** @param {Record<string, any>} options */
 export default async function echo(options) {
   const port = numberOption('port', PORT_FLAG, options.port) ?? 0;
-  const workers = numberOption('workers', LOAD_FLAGS.workers, options.workers);
+  const typedWorkers = numberOption('workers', LOAD_FLAGS.workers, options.workers);
+  if (options.broadcast && Number(typedWorkers) > 1)
+    throw new UsageError('--broadcast needs all clients in one process');
+  const workers = options.broadcast ? 1 : typedWorkers;
   const tls = await tlsOptionsOf(options);
   const { signal } = watchInterrupts();
   /** @type {(loss?: string) => void} */
@@ -39,7 +42,9 @@ export default async function echo(options) {
   signal.addEventListener('abort', () => end());
   const processes = workers ?? usableCpuCount();
   const backend = new EchoCluster({ processes, grows: workers === undefined, onLoss: end });
-  const [boundPort] = await backend.listen([{ host: options.host, port, tls }]);
+  const [boundPort] = await backend.listen([
+    { host: options.host, port, tls, room: options.broadcast ? 0 : undefined },
+  ]);
   const url = `${tls ? 'wss' : 'ws'}://${hostAndPort(options.host, boundPort)}`;
   (options.json ? process.stderr : process.stdout).write(
     `Listening on ${url} with ${counted(processes, 'process', 'processes')}. Ctrl-C stops.\n`,

@@ -148,6 +148,10 @@ export class Wrk {
     this.#child?.signal('SIGINT');
   }
 
+  async tally() {
+    return [];
+  }
+
   async poll() {
     return { recordings: this.#recordings.splice(0), findings: [], isBroken: false, unreported: {} };
   }

@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { isRankable } from '../../analysis/severity.js';
 import { visible } from '../../base/visible.js';
-import { METRICS } from '../../results/metrics.js';
+import { metricsIn } from '../../results/metrics.js';
 import { metricsSetByRig } from '../wording.js';
 
 const UNITS = {
@@ -19,7 +19,7 @@ const UNITS = {
  * @param {import('../../results/schema.js').Result} result
  */
 export default function renderCsv({ trials, plan }) {
-  const metrics = METRICS.filter((metric) => trials.some((trial) => typeof metric.read(trial) === 'number'));
+  const metrics = metricsIn(trials);
   const swept = [...new Set(plan.points.flatMap(({ values }) => Object.keys(values)))];
   const points = new Map(plan.points.map((point) => [point.label, point]));
   const head = [

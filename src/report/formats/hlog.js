@@ -1,5 +1,5 @@
 import { visible } from '../../base/visible.js';
-import { LATENCIES } from '../../results/recording.js';
+import { latenciesOf } from '../../results/recording.js';
 import { metricsSetByRig } from '../wording.js';
 
 /** @import { PackedLatency, Result, Trial } from '../../results/schema.js' */
@@ -17,9 +17,9 @@ const tagOf = ({ target, point, repeat }, name) =>
  */
 function rigMarks(trial) {
   const marked = metricsSetByRig(trial);
-  return LATENCIES.filter((name) => marked.includes(`${name}.p50`)).map(
-    (name) => `#${tagOf(trial, name)}: set by the rig, not by the target`,
-  );
+  return Object.keys(latenciesOf(trial))
+    .filter((name) => marked.includes(`${name}.p50`))
+    .map((name) => `#${tagOf(trial, name)}: set by the rig, not by the target`);
 }
 
 /**
@@ -42,10 +42,10 @@ export default function renderHlog({ trials, startedAt }) {
      */
     const interval = (name, fromSeconds, seconds, latency) =>
       latency ? [{ atSeconds: offsetSeconds + fromSeconds, tag: tagOf(trial, name), seconds, latency }] : [];
-    return LATENCIES.flatMap((name) =>
+    return Object.entries(latenciesOf(trial)).flatMap(([name, latency]) =>
       name === 'rtt' && trial.series.length > 0
         ? trial.series.flatMap(({ second, rtt }) => interval(name, second, 1, rtt))
-        : interval(name, 0, trial.elapsedMs / 1000, trial[name]),
+        : interval(name, 0, trial.elapsedMs / 1000, latency),
     );
   });
   const lines = [

@@ -8,6 +8,13 @@ import { metricsSetByRig } from '../wording.js';
 
 /** @typedef {{ name: string, classname: string, seconds?: number, failure?: string, error?: string, output?: string }} Case */
 
+/** @param {import('../../results/schema.js').Trial} trial */
+const stepLines = ({ steps }) =>
+  Object.entries(steps).map(
+    ([name, { count, failed, latency }]) =>
+      `step ${name}: ${count} times, ${failed} failed${latency ? `, p50 ${latency.p50Ms} ms, p99 ${latency.p99Ms} ms` : ''}`,
+  );
+
 /**
  * A test case for each target at each point, and one for each threshold on it.
  * @param {import('../../results/schema.js').Result} result
@@ -34,6 +41,7 @@ export default function renderJunit(result) {
           error: findings.find((finding) => severityOf(finding) === 'void')?.message,
           output: [
             ...errors,
+            ...group.trials.flatMap(stepLines),
             ...findings.map(({ code, message }) => `${code}: ${message}`),
             ...(rigSet ? [`Set by the rig, not by the target: ${rigSet}`] : []),
           ].join('\n'),

@@ -14,6 +14,7 @@ const TIMINGS = /** @type {const} */ ([
   { name: 'rtt', label: 'Latency' },
   { name: 'plannedToReply', label: 'Planned to reply' },
   { name: 'plannedToSent', label: 'Planned to sent' },
+  { name: 'delivery', label: 'Delivery' },
 ]);
 
 /** @param {number} count */
@@ -104,7 +105,9 @@ function latencyColumn(latency) {
  * @returns {Block[]}
  */
 export function singleTrialBlocks(trial, title) {
-  const timings = TIMINGS.filter(({ name }) => trial.plannedToSent || !name.startsWith('planned'));
+  const timings = TIMINGS.filter(({ name }) =>
+    name === 'delivery' ? trial.deliveries : trial.plannedToSent || !name.startsWith('planned'),
+  );
   const columns = timings.map(({ name }) => latencyColumn(trial[name]));
   const head = timings.map(({ name, label }) =>
     markedIf(label, trial[name] !== null && isSetByRig(trial, metricNamed(`${name}.p50`))),

@@ -75,11 +75,16 @@ export class EchoKind {
     this.onlyListens = messages === 0;
     this.maxPayload = Math.min(Math.max(MIN_INCOMING_LIMIT_BYTES, 2 * payloadBytes), MAX_MESSAGE_BYTES + 1024);
     this.#plan = plan;
-    this.#pairing = PAIRINGS[plan.reply]();
+    this.#pairing = PAIRINGS[/** @type {keyof typeof PAIRINGS} */ (plan.reply)]();
     this.#expectFor = patternSource(plan.expect);
     this.#payloads = generator ?? ringSource(plan, payloadBytes);
     const limit = messages ?? Number.POSITIVE_INFINITY;
     this.#sending = { counter, limit, pipeline: isPaced(plan) ? 0 : pipeline, timeoutMs };
+  }
+
+  /** @type {UserKind['address']} */
+  address(url, handshake) {
+    return { url, handshake };
   }
 
   noteUnasked() {

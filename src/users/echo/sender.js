@@ -1,3 +1,5 @@
+import { NOT_READING } from '../../transport/connection.js';
+
 /** @import { Connection } from '../../transport/connection.js' */
 /** @import { Counter } from '../../results/counter.js' */
 /** @import { Activity, Actor } from '../kind.js' */
@@ -12,8 +14,6 @@
  */
 
 /** @typedef {(listener: OutboxListener) => RingOutbox | GeneratedOutbox} MakeOutbox */
-
-const NOT_READING = { code: 'send-timeout', detail: 'the server read nothing for a whole --timeout' };
 
 /**
  * Sends one connection's timed messages, and waits for no reply.

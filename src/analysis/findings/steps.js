@@ -1,0 +1,42 @@
+import { counted, formatTime } from '../../base/quantity.js';
+
+/** A shard's window may open this much after the others'. */
+const OPENING_SLACK_MS = 5;
+
+/** @type {Record<string, import('./kind.js').FindingKind>} Users with steps, their protocols and their deliveries. */
+export const STEP_FINDINGS = {
+  'module-failed': { severity: 'void' },
+  'protocol-recognised': { severity: 'note' },
+  'unpaired-steps': {
+    severity: 'void',
+    withholdsTimes: true,
+    check: ({ messages, strayExample }) =>
+      messages.unclaimed > 0 &&
+      `Some requests had no id of their own, and the server sent ${counted(messages.unclaimed, 'message')} that no step took, so replies cannot be told from pushes. One was: "${strayExample}".`,
+    remedy: 'Give each request an id such as {{uuid}} (--match names its field), or use send and then wait.',
+  },
+  'deliveries-unsound': { severity: 'void' },
+  'joined-late': {
+    severity: 'void',
+    check: ({ window }, { 'opens-after': opensAfterMs, warmup = 0 }) =>
+      window.startMs - Number(warmup) > Number(opensAfterMs) + OPENING_SLACK_MS &&
+      `This shard's users had not all joined after ${formatTime(Number(opensAfterMs))}, when the others began to publish.`,
+    remedy: 'Raise --timeout, which sets that wait.',
+  },
+  'deliveries-duplicated': {
+    severity: 'warning',
+    check: ({ deliveries }) =>
+      deliveries &&
+      deliveries.duplicated > 0 &&
+      `${counted(deliveries.duplicated, 'delivery', 'deliveries')} came again.`,
+    remedy: "To fail on that, add --threshold 'deliveries.duplicated==0'.",
+  },
+  'deliveries-unexpected': {
+    severity: 'warning',
+    check: ({ deliveries }) =>
+      deliveries &&
+      deliveries.unexpected > 0 &&
+      `${counted(deliveries.unexpected, 'delivery', 'deliveries')} went to users that had not joined the topic.`,
+    remedy: 'Either a joins is missing, or the server leaks messages between topics.',
+  },
+};

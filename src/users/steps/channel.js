@@ -1,0 +1,274 @@
+import { messageOf } from '../../base/errors.js';
+import { BY_ORDER } from '../../protocols/protocol.js';
+import { asText, matches } from './patterns.js';
+
+/** @import { Link, Protocol } from '../../protocols/protocol.js' */
+/** @import { Failure } from '../../base/errors.js' */
+
+/**
+ * @typedef {object} Waiter A step that waits for a message.
+ * @property {number} beganAtMs
+ * @property {unknown} pattern For a pushed one.
+ * @property {Waiter | null} next The next request with the same id.
+ * @property {(message: unknown, isError: boolean, atMs: number) => void} take
+ * @property {(failure: Failure) => void} fail
+ */
+
+const OPENING = Symbol('opening');
+/** Pushed messages that are kept for a `wait` that has yet to begin. */
+const MOST_KEPT_PUSHES = 32;
+const MOST_EXPIRED_IDS = 1000;
+const NO_REPLY = { code: 'reply-timeout', detail: 'no reply came within --timeout' };
+const NO_PUSH = { code: 'wait-timeout', detail: 'no message that matches came within --timeout' };
+const CONNECTION_LOST = { code: 'connection-lost', detail: 'the connection ended first' };
+
+/**
+ * One connection's protocol, and the steps that wait for its messages.
+ * @implements {Link}
+ */
+export class Channel {
+  /** @type {string | Buffer} The server may quote it. */
+  lastWritten = '';
+  /** A reply has been paired by its order alone. */
+  #hasGuessed = false;
+  #isEnded = false;
+  #isNextTimed = false;
+  #lastId = 0;
+  /** @type {unknown} The last id that the user's own payload had. */
+  #lastOwnId;
+  /** @type {unknown} The last such id that another message may have too: a plain number, or one used again. */
+  #doubtfulId;
+  #isLookalike = false;
+  #arrivedAtMs = Number.NaN;
+  /** @type {Map<unknown, Waiter>} */
+  #requests = new Map();
+  /** @type {Waiter[] | null} */
+  #waits = null;
+  /** @type {{ message: unknown, atMs: number, isUnclaimed: boolean }[] | null} */
+  #pushes;
+  /** @type {Set<unknown> | null} */
+  #expiredIds = null;
+  /** @type {NodeJS.Timeout | undefined} */
+  #heartbeat;
+  #user;
+  #connection;
+  #counter;
+  #mailbox;
+  #protocol;
+
+  /**
+   * @param {import('../kind.js').Actor} user
+   * @param {import('../../transport/connection.js').Connection} connection
+   * @param {import('../../results/counter.js').Counter} counter
+   * @param {object} parts
+   * @param {import('./deliveries.js').Mailbox | null} parts.mailbox
+   * @param {boolean} parts.keepsPushes
+   * @param {(link: Link) => Protocol} parts.makeProtocol
+   */
+  constructor(user, connection, counter, { mailbox, keepsPushes, makeProtocol }) {
+    this.#user = user;
+    this.#connection = connection;
+    this.#counter = counter;
+    this.#mailbox = mailbox;
+    this.#pushes = keepsPushes ? [] : null;
+    this.#protocol = makeProtocol(this);
+  }
+
+  /** A message that is still to come could show that a reply was none. */
+  get mayBeMistaken() {
+    return this.#hasGuessed || this.#doubtfulId !== undefined;
+  }
+
+  get hasOpening() {
+    return this.#protocol.open !== undefined;
+  }
+
+  /** @param {Waiter} waiter */
+  open(waiter) {
+    this.#requests.set(OPENING, waiter);
+    this.#protocol.open?.();
+  }
+
+  /**
+   * @param {unknown} payload
+   * @param {Waiter} waiter
+   * @param {boolean} isTimed
+   */
+  request(payload, waiter, isTimed) {
+    const offeredId = ++this.#lastId;
+    this.#isNextTimed = isTimed;
+    const id = this.#protocol.request(payload, offeredId) ?? offeredId;
+    if (isTimed && typeof id === 'string') {
+      if (id === this.#lastOwnId || /^\d+$/.test(id)) this.#doubtfulId = id;
+      this.#lastOwnId = id;
+    }
+    let last = this.#requests.get(id);
+    if (id === BY_ORDER || last) {
+      this.#hasGuessed = true;
+      this.#counter.countGuess();
+    }
+    while (last?.next) last = last.next;
+    if (last) last.next = waiter;
+    else this.#requests.set(id, waiter);
+    // The late reply to the earlier request would pass for this one's.
+    if (this.#expiredIds?.has(id)) queueMicrotask(() => this.#giveUp());
+  }
+
+  /**
+   * @param {unknown} payload
+   * @param {boolean} isTimed
+   */
+  send(payload, isTimed) {
+    this.#isNextTimed = isTimed;
+    this.#protocol.send(payload, ++this.#lastId);
+  }
+
+  /**
+   * @param {Waiter} waiter
+   * @param {number} sinceMs Messages that came from then on, and that no other step took, count too.
+   */
+  wait(waiter, sinceMs) {
+    const pushes = this.#pushes ?? [];
+    const index = pushes.findIndex(({ message, atMs }) => atMs >= sinceMs && matches(waiter.pattern, message));
+    if (index === -1) {
+      this.#waits ??= [];
+      this.#waits.push(waiter);
+      return;
+    }
+    const [{ message, isUnclaimed }] = pushes.splice(index, 1);
+    if (isUnclaimed) this.#counter.countUnclaimed(-1);
+    waiter.take(message, false, waiter.beganAtMs);
+  }
+
+  /** @param {Waiter} waiter */
+  cancelWait(waiter) {
+    this.#waits = this.#waits?.filter((other) => other !== waiter) ?? null;
+  }
+
+  /**
+   * @param {Buffer} bytes
+   * @param {number} atMs
+   */
+  receive(bytes, atMs) {
+    if (this.#isEnded) return;
+    const text = bytes.toString();
+    this.#arrivedAtMs = atMs;
+    this.#isLookalike = false;
+    try {
+      this.#protocol.receive(text, bytes);
+    } catch (error) {
+      // The parser's own message would cut the quote short, in the middle of a secret.
+      const cause = error instanceof SyntaxError ? 'it is not JSON' : messageOf(error);
+      this.#drop({
+        code: 'protocol-error',
+        detail: 'the protocol could not read a message',
+        quote: `${cause}: ${text}`,
+      });
+    }
+  }
+
+  /** @type {Link['write']} */
+  write(data) {
+    if (this.#isEnded) return;
+    if (!this.#isNextTimed) this.#counter.countUntimed();
+    this.#isNextTimed = false;
+    this.lastWritten = data;
+    this.#connection.send(typeof data === 'string' ? Buffer.from(data) : data, typeof data !== 'string');
+  }
+
+  /** @type {Link['heartbeat']} */
+  heartbeat(everyMs, text) {
+    clearInterval(this.#heartbeat);
+    if (!this.#isEnded) this.#heartbeat = setInterval(() => this.write(text), everyMs);
+  }
+
+  opened() {
+    this.reply(OPENING, undefined);
+  }
+
+  /** @type {Link['reply']} */
+  reply(id, message) {
+    return this.#answer(id, message, false);
+  }
+
+  /** @type {Link['error']} */
+  error(id, message) {
+    return this.#answer(id, message, true);
+  }
+
+  /**
+   * @param {unknown} id
+   * @param {unknown} message
+   * @param {boolean} isError
+   */
+  #answer(id, message, isError) {
+    const waiter = this.#requests.get(id);
+    this.#isLookalike ||= !waiter && id === this.#doubtfulId && !this.#expiredIds?.has(id);
+    if (!waiter || (id === BY_ORDER && this.#waits?.some(({ pattern }) => matches(pattern, message)))) return false;
+    if (waiter.next) this.#requests.set(id, waiter.next);
+    else this.#requests.delete(id);
+    waiter.take(message, isError, this.#arrivedAtMs);
+    return true;
+  }
+
+  /** @type {Link['push']} */
+  push(message, text) {
+    const atMs = this.#arrivedAtMs;
+    this.#counter.countUnsolicited('push');
+    this.#mailbox?.receive(text ?? asText(message), atMs);
+    const index = this.#waits?.findIndex(({ pattern }) => matches(pattern, message)) ?? -1;
+    if (index !== -1) return this.#waits?.splice(index, 1)[0].take(message, false, atMs);
+    const isUnclaimed = this.#hasGuessed || this.#isLookalike;
+    if (isUnclaimed) this.#counter.countUnclaimed(1, () => this.#user.quote(asText(message)));
+    if (this.#pushes && this.#pushes.push({ message, atMs, isUnclaimed }) > MOST_KEPT_PUSHES) this.#pushes.shift();
+  }
+
+  /** @type {Link['fail']} */
+  fail(words) {
+    const opening = this.#requests.get(OPENING);
+    const quote = asText(words);
+    this.#requests.delete(OPENING);
+    if (opening) opening.fail({ code: 'refused', detail: 'the server refused the opening', quote });
+    else this.#drop({ code: 'server-error', detail: 'the server ended the conversation', quote });
+  }
+
+  /** @param {Failure} failure */
+  #drop(failure) {
+    if (!this.#isEnded) this.#user.drop(failure);
+  }
+
+  #giveUp() {
+    if (!this.#isEnded) this.#user.giveUp(NO_REPLY);
+  }
+
+  /**
+   * Fails the steps that have waited too long.
+   * @param {number} beforeMs
+   */
+  expire(beforeMs) {
+    for (const [id, waiter] of this.#requests) {
+      if (waiter.beganAtMs >= beforeMs) continue;
+      if (waiter.next) this.#requests.set(id, waiter.next);
+      else this.#requests.delete(id);
+      this.#expiredIds ??= new Set();
+      if (this.#expiredIds.add(id).size > MOST_EXPIRED_IDS)
+        this.#expiredIds.delete(this.#expiredIds.values().next().value);
+      waiter.fail(NO_REPLY);
+      if (waiter.next) this.#giveUp();
+    }
+    while (this.#waits?.length && this.#waits[0].beganAtMs < beforeMs)
+      this.#waits.shift()?.fail({ ...NO_PUSH, quote: asText(this.#pushes?.at(-1)?.message) });
+  }
+
+  end() {
+    this.#isEnded = true;
+    clearInterval(this.#heartbeat);
+    const waiters = [...this.#requests.values(), ...(this.#waits ?? [])];
+    this.#requests.clear();
+    this.#waits = this.#pushes = null;
+    for (const waiter of waiters) {
+      if (waiter.next) waiters.push(waiter.next);
+      waiter.fail(CONNECTION_LOST);
+    }
+  }
+}

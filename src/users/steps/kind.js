@@ -1,0 +1,154 @@
+import { pathToFileURL } from 'node:url';
+import { messageOf, UsageError } from '../../base/errors.js';
+import { paceOf } from '../../plan/schedule.js';
+import { redactFor } from '../../plan/secrets.js';
+import { STEP_KINDS } from '../../plan/step-kinds.js';
+import { compileText, fill } from '../../plan/template.js';
+import { loadProtocol } from '../../protocols/protocol.js';
+import { Mailbox, stampingFor } from './deliveries.js';
+import { asText } from './patterns.js';
+import { compilePayload, compileSteps } from './program.js';
+import { Session } from './session.js';
+
+/** @import { LoadPlan } from '../../plan/load-plan.js' */
+/** @import { Role, Script } from '../../plan/script.js' */
+/** @import { ProtocolModule } from '../../protocols/protocol.js' */
+/** @import { Counter } from '../../results/counter.js' */
+/** @import { UserKind } from '../kind.js' */
+/** @import { Program } from './program.js' */
+/** @typedef {{ role: Role, setup: Program, loop: Program | null, keepsPushes: boolean }} LoadedRole */
+/** @typedef {{ script: Script, protocol: ProtocolModule, roles: LoadedRole[] }} LoadedScript */
+
+const MAX_INCOMING_BYTES = 16 * 2 ** 20;
+
+/**
+ * @param {Role} role
+ * @param {ProtocolModule} protocol
+ * @param {LoadPlan['env']} env
+ * @param {{ default: Program, setup?: Program } | null} module
+ * @returns {LoadedRole}
+ */
+function compileRole(role, protocol, env, module) {
+  const [setup, loop] = [role.setup, role.loop].map((steps) => compileSteps(steps, protocol, env));
+  const topicOf = role.joins === undefined ? null : compileText(role.joins, asText);
+  return {
+    role,
+    async setup(user) {
+      if (topicOf) user.join(topicOf((name) => user.data[name] ?? env[name]));
+      await setup(user);
+      await module?.setup?.(user);
+    },
+    loop: module?.default ?? (role.loop.length > 0 ? loop : null),
+    keepsPushes: module !== null || [...role.setup, ...role.loop].some(({ key }) => STEP_KINDS[key].readsPushes),
+  };
+}
+
+/** @param {string} path */
+async function loadUserModule(path) {
+  const module = await import(pathToFileURL(path).href);
+  if (typeof module.default !== 'function') throw new Error('its default export must be an async function (user)');
+  return module;
+}
+
+/**
+ * Loads a script's protocol and modules, and compiles its steps.
+ * @param {LoadPlan} plan
+ * @param {Script} script
+ * @returns {Promise<(counter: Counter, index: number, onFault: (message: string) => void) => UserKind>}
+ */
+export async function loadScript(plan, script) {
+  /** @type {(path: string) => (error: unknown) => never} */
+  const refuse = (path) => (error) => {
+    throw new UsageError(`${path}: ${redactFor(messageOf(error).split('\n')[0], plan)}`);
+  };
+  const protocol = await loadProtocol(script.protocol).catch(refuse(script.protocol));
+  const roles = await Promise.all(
+    script.roles.map(async (role) => {
+      const module =
+        role.modulePath === null ? null : await loadUserModule(role.modulePath).catch(refuse(role.modulePath));
+      return compileRole(role, protocol, plan.env, module);
+    }),
+  );
+  return (counter, index, onFault) => new StepKind(plan, { script, protocol, roles }, index, counter, onFault);
+}
+
+/**
+ * Users that take steps, in a protocol.
+ * @implements {UserKind}
+ */
+class StepKind {
+  onlyListens = false;
+  maxPayload = MAX_INCOMING_BYTES;
+  #script;
+  #protocol;
+  #env;
+  #url;
+  #columns;
+  #connectOf;
+  #stamping;
+  #parts;
+
+  /**
+   * @param {LoadPlan} plan
+   * @param {LoadedScript} loaded
+   * @param {number} index Of the target.
+   * @param {Counter} counter
+   * @param {(message: string) => void} onFault
+   */
+  constructor(plan, { script, protocol, roles }, index, counter, onFault) {
+    const { data, urls, messages, timeoutMs } = plan;
+    this.#script = script;
+    this.#env = plan.env;
+    this.#protocol = protocol;
+    this.#url = urls[index];
+    this.#columns = ['id', ...(data?.columns ?? [])];
+    this.#connectOf = compilePayload(script.connect ?? undefined, false);
+    this.#stamping = script.hasDeliveries ? stampingFor(script, index, counter.deliveries) : null;
+    this.#parts = roles.map((loaded) => ({
+      ...loaded,
+      counter,
+      limit: messages ?? Number.POSITIVE_INFINITY,
+      isPaced: paceOf(plan, loaded.role) !== null,
+      awaitsGreetings: Boolean(protocol.takesText),
+      timeoutMs,
+      onFault: (/** @type {string} */ message) =>
+        onFault(`The user "${loaded.role.name}" stopped the run: ${message}.`),
+    }));
+  }
+
+  /** @type {UserKind['address']} */
+  address(url, handshake) {
+    const { address, subprotocol } = this.#protocol;
+    const asksForOwn = subprotocol && handshake.subprotocols.length === 0;
+    return {
+      url: address?.(url) ?? url,
+      handshake: asksForOwn ? { ...handshake, subprotocols: [subprotocol] } : handshake,
+    };
+  }
+
+  noteUnasked() {}
+
+  /** @type {UserKind['setUp']} */
+  setUp(user, connection, { number, values }) {
+    const env = this.#env;
+    const { match } = this.#script;
+    const { default: Protocol } = this.#protocol;
+    const [part] = this.#parts.filter(({ role }) => number < role.firstNumber + role.count);
+    const data = Object.fromEntries(this.#columns.map((name) => [name, values(name)]));
+    const options = {
+      connect: this.#connectOf((name) => data[name] ?? env[name]),
+      match,
+      url: fill(this.#url, values),
+    };
+    return new Session(user, connection, part, data, {
+      mailbox: this.#stamping && new Mailbox(this.#stamping, number),
+      keepsPushes: part.keepsPushes,
+      makeProtocol: (link) => new Protocol(link, options),
+    });
+  }
+
+  /** @type {UserKind['act']} */
+  act(_user, _connection, _identity, setup) {
+    return /** @type {Session} */ (setup);
+  }
+}

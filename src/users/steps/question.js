@@ -1,0 +1,66 @@
+import { nowMs } from '../../base/clock.js';
+import { asksForError, asText, matches, valueAt } from './patterns.js';
+
+/** @import { Failure } from '../../base/errors.js' */
+/** @import { StepOptions } from '../../plan/step-kinds.js' */
+/** @import { Waiter } from './channel.js' */
+/** @typedef {StepOptions & { needs?: string[][] }} Options `needs` are the paths that a reply must have. */
+
+/**
+ * @typedef {object} Asker
+ * @property {(question: Question, atMs: number) => boolean} onAnswered Returns whether to go on.
+ * @property {(question: Question, failure: Failure) => void} onFailed
+ */
+
+/**
+ * A step that waits for a message.
+ * @implements {Waiter}
+ */
+export class Question {
+  /** @type {Waiter | null} */
+  next = null;
+  /** @type {unknown} */
+  pattern;
+  /** When it was due to be sent, where it counts as a message. */
+  plannedAtMs = Number.NaN;
+  /** @type {(message: unknown) => void} */
+  resolve = String;
+  beganAtMs = nowMs();
+  #pass;
+
+  /**
+   * @param {Asker} pass
+   * @param {string} name
+   * @param {Options} options
+   */
+  constructor(pass, name, options) {
+    this.#pass = pass;
+    this.name = name;
+    this.options = options;
+  }
+
+  /** @type {Waiter['take']} */
+  take(message, isError, atMs) {
+    const failure = this.#faultIn(message, isError);
+    if (failure) this.fail({ ...failure, quote: asText(message) });
+    else if (this.#pass.onAnswered(this, atMs)) this.resolve(message);
+  }
+
+  /**
+   * @param {unknown} message
+   * @param {boolean} isError
+   */
+  #faultIn(message, isError) {
+    const { expect, needs } = this.options;
+    if (isError && !asksForError(expect)) return { code: 'error-reply', detail: 'the reply was an error' };
+    if (expect !== undefined && !matches(expect, message))
+      return { code: 'unexpected-reply', detail: 'the reply did not match expect' };
+    const lacking = needs?.find((path) => (valueAt(message, path) ?? null) === null);
+    return lacking && { code: 'capture-missing', detail: `the reply had no ${lacking.join('.')} to capture` };
+  }
+
+  /** @param {Failure} failure */
+  fail(failure) {
+    this.#pass.onFailed(this, failure);
+  }
+}

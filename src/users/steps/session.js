@@ -1,0 +1,232 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '../../base/errors.js';
+import { NOT_READING } from '../../transport/connection.js';
+import { Channel } from './channel.js';
+import { Pass } from './pass.js';
+import { asText } from './patterns.js';
+
+/** @import { Failure } from '../../base/errors.js' */
+/** @import { Activity, Actor, Setup } from '../kind.js' */
+/** @import { Owner } from './pass.js' */
+/** @import { Program } from './program.js' */
+
+/**
+ * @typedef {object} Part What the users of one role share.
+ * @property {import('../../results/counter.js').Counter} counter
+ * @property {Program} setup
+ * @property {Program | null} loop
+ * @property {number} limit Passes for each user.
+ * @property {boolean} isPaced
+ * @property {boolean} awaitsGreetings What the server says at once must not pass for a reply.
+ * @property {number} timeoutMs
+ * @property {(message: string) => void} onFault
+ */
+
+const MOST_PASSES_IN_FLIGHT = 1000;
+/** Some servers answer no ping. */
+const PONG_WAIT_MS = 1000;
+const TOO_MANY_PASSES = { code: 'too-many-passes', detail: `a user had ${MOST_PASSES_IN_FLIGHT} passes unfinished` };
+
+/**
+ * One connection of a user with steps: first its setup, then its passes.
+ * @implements {Setup}
+ * @implements {Activity}
+ * @implements {Owner}
+ */
+export class Session {
+  isSilent = false;
+  /** Each step counts its own message as lost, when `end` fails it. */
+  unansweredCount = 0;
+  undeliveredCount = 0;
+  hasHadPush = false;
+  #hasSentOneWay = false;
+  #isEnded = false;
+  /** The setup is the first. */
+  #startedCount = 0;
+  #limit;
+  /** @type {Pass[]} */
+  #passes = [];
+  /** @type {(() => void)[] | null} Sends that wait for the server to read. */
+  #heldBack = null;
+  /** @type {(() => void) | null} */
+  #onPong = null;
+  #user;
+  #connection;
+  #part;
+
+  /**
+   * @param {Actor} user
+   * @param {import('../../transport/connection.js').Connection} connection
+   * @param {Part} part
+   * @param {Record<string, any>} data
+   * @param {ConstructorParameters<typeof Channel>[3]} channelParts
+   */
+  constructor(user, connection, part, data, channelParts) {
+    this.#user = user;
+    this.#connection = connection;
+    this.#part = part;
+    this.#limit = part.loop ? part.limit : 0;
+    this.data = data;
+    const { counter } = part;
+    this.counter = counter;
+    this.steps = counter.steps;
+    this.mailbox = channelParts.mailbox;
+    this.channel = new Channel(user, connection, counter, channelParts);
+  }
+
+  /** Captured values count as secrets. */
+  get lastPayload() {
+    const { lastWritten } = this.channel;
+    const { id: _id, ...secrets } = this.data;
+    return Buffer.from(`${lastWritten} ${Object.values(secrets).map(asText).join(' ')}`);
+  }
+
+  get needsConfirmation() {
+    const { mayBeMistaken } = this.channel;
+    return this.#hasSentOneWay || mayBeMistaken;
+  }
+
+  get hasMoreToSend() {
+    return this.#startedCount <= this.#limit;
+  }
+
+  get isDone() {
+    return !this.hasMoreToSend && this.#passes.length === 0;
+  }
+
+  /**
+   * @param {Program} program
+   * @param {number} atMs
+   * @param {number} plannedAtMs
+   */
+  #start(program, atMs, plannedAtMs) {
+    const pass = new Pass(this, this.#startedCount++, atMs, plannedAtMs);
+    this.#passes.push(pass);
+    pass.run(program);
+  }
+
+  /** @param {Pass} pass */
+  async #setUp(pass) {
+    const { channel } = this;
+    const { setup, awaitsGreetings } = this.#part;
+    if (channel.hasOpening) await pass.open();
+    else if (awaitsGreetings) await pass.waitFor(this.#pong());
+    await setup(pass);
+    // A subscription that has no reply must have been read before anything is published.
+    if (this.#hasSentOneWay) await pass.waitFor(this.#pong());
+  }
+
+  /** @returns {Promise<void>} */
+  #pong() {
+    this.#connection.ping();
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => this.onPong(), PONG_WAIT_MS);
+      this.#onPong = () => resolve(clearTimeout(timer));
+    });
+  }
+
+  onPong() {
+    this.#onPong?.();
+    this.#onPong = null;
+  }
+
+  /** @param {number} atMs */
+  advance(atMs) {
+    if (this.#startedCount === 0) this.#start((pass) => this.#setUp(pass), atMs, atMs);
+    if (this.#connection.congestedAtMs === 0) this.flush();
+    this.expire(atMs);
+    if (this.#isEnded || this.#passes.length > 0) return false;
+    this.mailbox?.enrol();
+    return true;
+  }
+
+  /** @param {number} atMs */
+  drive(atMs) {
+    const { loop, isPaced } = this.#part;
+    if (this.counter.isPastWindow(atMs)) {
+      if (!isPaced) this.stopSending();
+      for (const pass of [...this.#passes]) pass.cutShort();
+    }
+    if (loop && !isPaced && this.#passes.length === 0 && this.hasMoreToSend) this.#start(loop, atMs, atMs);
+    return this.#isEnded || !this.isDone;
+  }
+
+  /** @type {Activity['send']} */
+  send(atMs, plannedAtMs) {
+    const { loop } = this.#part;
+    this.counter.noteLateness(1, atMs, plannedAtMs);
+    if (this.#passes.length >= MOST_PASSES_IN_FLIGHT) {
+      this.counter.countError(TOO_MANY_PASSES.code, 1, () => TOO_MANY_PASSES.detail);
+      this.#user.giveUp(TOO_MANY_PASSES);
+    } else if (loop) this.#start(loop, atMs, plannedAtMs);
+  }
+
+  stopSending() {
+    this.#limit = 0;
+  }
+
+  /** @returns {Promise<void>} */
+  sentOneWay() {
+    this.#hasSentOneWay = true;
+    // Nothing else would let the sockets be read while a loop only sends.
+    if (this.#connection.congestedAtMs === 0) return nextTurn();
+    return new Promise((resolve) => {
+      this.#heldBack ??= [];
+      this.#heldBack.push(resolve);
+    });
+  }
+
+  flush() {
+    for (const resolve of this.#heldBack?.splice(0) ?? []) resolve();
+  }
+
+  takeBytes() {
+    return false;
+  }
+
+  /** @type {Setup['onMessage']} */
+  onMessage(payload, atMs) {
+    this.channel.receive(payload, atMs);
+  }
+
+  /** @param {number} atMs */
+  expire(atMs) {
+    const beforeMs = atMs - this.#part.timeoutMs;
+    const { congestedAtMs } = this.#connection;
+    this.channel.expire(beforeMs);
+    if (this.#passes.some((pass) => pass.isHung(beforeMs))) this.onFault('it took no step for a whole --timeout');
+    if (!this.#isEnded && congestedAtMs !== 0 && congestedAtMs < beforeMs) this.#user.drop(NOT_READING);
+  }
+
+  /** @type {Owner['onStepFailed']} */
+  onStepFailed(name, failure, isSetup) {
+    const { code, detail, quote } = failure;
+    const explain = () => (quote ? `${detail}: ${this.#user.quote(quote)}` : detail);
+    this.steps.countFailed(name, code, explain);
+    // The end of a connection has a cause of its own among the errors.
+    if (this.#isEnded) return;
+    this.counter.countError(code, 1, () => `in step ${name}, ${explain()}`);
+    if (isSetup) this.#user.abandon(failure);
+  }
+
+  /** @param {unknown} error */
+  onFault(error) {
+    this.#part.onFault(this.#user.quote(messageOf(error)));
+    this.#user.abandon({ code: 'module-failed', detail: '' });
+  }
+
+  /** @param {Pass} pass */
+  onPassEnded(pass) {
+    this.#passes.splice(this.#passes.indexOf(pass), 1);
+    if (!this.#isEnded) this.#user.continueSoon();
+  }
+
+  end() {
+    if (this.#isEnded) return;
+    this.#isEnded = true;
+    this.onPong();
+    for (const pass of [...this.#passes]) pass.cutShort();
+    this.channel.end();
+    for (const pass of [...this.#passes]) pass.stop();
+  }
+}

@@ -1,0 +1,36 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import SocketIo, { address } from '../../../src/protocols/applications/socket.io.js';
+import Stomp, { encodeFrame } from '../../../src/protocols/applications/stomp.js';
+import { between, chunksOf, cuts, holds } from '../../support/properties.js';
+
+const text = fc.string({ unit: fc.constantFrom(...'a1:\\\n\r\0é😀,/-') });
+
+test('STOMP frames come out whole, however they are cut and whatever they hold', () =>
+  holds(fc.array(fc.tuple(text, text)), cuts, (pairs, sizes) => {
+    const pushed = [];
+    const stomp = new Stomp({ push: ({ headers, body }) => pushed.push([headers.note, body]) }, {});
+    const frames = pairs.map(([note, body]) => encodeFrame({ command: 'MESSAGE', headers: { note }, body }));
+    const small = sizes.map((size) => 1 + (size % 40));
+    for (const chunk of chunksOf(Buffer.from(frames.join('\r\n')), small)) stomp.receive(String(chunk), chunk);
+    assert.deepEqual(pushed, pairs);
+  }));
+
+test("a Socket.IO acknowledgement has its request's id and its arguments, in any namespace", () =>
+  holds(fc.constantFrom('', '/', '/a1', '/a/9-'), between(1, 1e9), fc.array(text), (path, id, values) => {
+    const replies = [];
+    const link = {
+      write: (packet) => protocol.receive(packet.replace(/^42/, '43')),
+      reply: (...reply) => replies.push(reply),
+    };
+    const protocol = new SocketIo(link, { url: `ws://host${path}` });
+    protocol.request(values, id);
+    assert.deepEqual(replies, [[id, values]]);
+  }));
+
+test("a Socket.IO URL's path is a namespace, unless it is plainly the engine's", () => {
+  assert.equal(address('ws://host/chat?a={{b}}'), 'ws://host/socket.io/?a={{b}}&EIO=4&transport=websocket');
+  assert.equal(address('wss://host/api/socket.io'), 'wss://host/api/socket.io/?EIO=4&transport=websocket');
+  assert.equal(address('ws://host/own/?EIO=4'), 'ws://host/own/?EIO=4&transport=websocket');
+});

@@ -1,0 +1,51 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { apportion } from '../../../src/plan/split.js';
+import { Gaps } from '../../../src/users/steps/deliveries.js';
+import { matches } from '../../../src/users/steps/patterns.js';
+import { compilePayload } from '../../../src/users/steps/program.js';
+import { between, holds } from '../../support/properties.js';
+
+test('gaps tell new from repeated as a set of all numbers would', () =>
+  holds(fc.array(between(0, 60), { maxLength: 200, size: 'max' }), (numbers) => {
+    const gaps = new Gaps(0);
+    assert.deepEqual(
+      numbers.map((number) => gaps.add(number)),
+      numbers.map((number, i) => numbers.indexOf(number) === i),
+    );
+  }));
+
+test('only the latest gaps are remembered', () => {
+  const gaps = new Gaps(0);
+  for (let number = 1; number < 2000; number += 2) gaps.add(number);
+  assert.deepEqual([gaps.add(0), gaps.add(1998)], [false, true]);
+});
+
+test('shares add up to the amount, each within one of its due', () =>
+  holds(between(1, 1e6), fc.array(between(1, 1000), { minLength: 1 }), (total, weights) => {
+    const sum = (values) => values.reduce((a, b) => a + b);
+    const counts = apportion(total, weights);
+    assert.equal(sum(counts), total);
+    for (const [i, count] of counts.entries()) assert.ok(Math.abs(count - (total * weights[i]) / sum(weights)) < 1);
+  }));
+
+test('a value arrives as it is, whichever way the payload was written', () =>
+  holds(fc.string({ unit: 'binary' }), (value) => {
+    const wanted = { a: [`<${value}>`] };
+    assert.deepEqual(
+      compilePayload({ a: ['<{{v}}>'] }, false)(() => value),
+      wanted,
+    );
+    assert.deepEqual(
+      compilePayload('{"a":["<{{v}}>"]}', false)(() => value),
+      wanted,
+    );
+    assert.deepEqual(JSON.parse(compilePayload('{"a":["<{{v}}>"]}', true)(() => value)), wanted);
+  }));
+
+test('a pattern matches what has all of it, and nothing that lacks a part', () =>
+  holds(fc.jsonValue(), (value) => {
+    assert.ok(matches({ value }, { value: structuredClone(value), more: 1 }));
+    assert.ok(!matches({ value }, { more: 1 }));
+  }));
