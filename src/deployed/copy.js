@@ -31,11 +31,8 @@ const oneLine = (text) => text.replace(/\p{Cc}/gu, ' ');
  */
 export const lineFrom = ({ at }, text) => `${text} # ${oneLine(at)}\n`;
 
-/**
- * @param {string} text
- * @param {string} sourceHash As a comment, it makes the template's own hash cover every byte of every file.
- */
-export const asTemplate = (text, sourceHash) => `{{=${OPEN} ${CLOSE}=}}${slot(`!${sourceHash}`)}${text}`;
+/** @param {string} text */
+export const asTemplate = (text) => `{{=${OPEN} ${CLOSE}=}}${text}`;
 
 /** What goes with a copy's text: how it differs from the original, and the files that it reads. */
 export class Notes {

@@ -99,10 +99,10 @@ export function readDeployed(path, ref) {
         (value.match(/\w+/g) ?? []).every((part) => text.includes(part));
       const config = {
         file: kind === 'nginx' ? 'nginx.conf' : 'haproxy.cfg',
-        text: asTemplate(text, source.hash()),
+        text: asTemplate(text),
         isBuiltIn: false,
         files,
-        described: { settings, missing },
+        described: { sha256: source.hash(), settings, missing },
         // The proxy cannot quote what is not in the copy.
         secrets: [...values.filter(isInCopy), ...Object.values(files)],
       };

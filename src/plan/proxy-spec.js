@@ -18,7 +18,7 @@ import { readYaml } from './yaml-file.js';
  * @property {string} text
  * @property {boolean} isBuiltIn
  * @property {Record<string, string>} [files] What a deployed config reads, by name in the trial's folder.
- * @property {{ settings: Record<string, string>, missing: string[] }} [described] What a result says of a deployed config.
+ * @property {{ sha256: string, settings: Record<string, string>, missing: string[] }} [described] For the result.
  * @property {string[]} [secrets] Its other values, which the program's log may quote.
  */
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { commitAll } from '../support/git.js';
 import { FAILED_OR_LATE, folderWith, HELD_OR_LATE, measured, needs, refused, wsbattle } from '../support/wsbattle.js';
 
 const LOAD = '-A 20 -M 2 -W 1';
@@ -112,8 +112,7 @@ test('an HAProxy config runs unedited, with and without TLS, from a scenario', n
 test('--against shows what has changed in an included file', needs('nginx', 'git'), async (t) => {
   const production = await decoy(t);
   const cwd = nginxFolder(t, production);
-  const git = (args) => execFileSync('git', args.split(' '), { cwd, stdio: 'ignore' });
-  for (const args of ['init', 'add .', '-c user.name=a -c user.email=a@a.test commit -m a']) git(args);
+  commitAll(cwd);
   const battle = `battle --config nginx.conf --against HEAD ${LOAD}`;
 
   writeFileSync(join(cwd, 'upgrade.inc'), `${SNIPPET}error_log ${production.folder}/debug.log debug;`);

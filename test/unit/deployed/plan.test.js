@@ -4,14 +4,15 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { openScenario } from '../../../src/experiment/open-scenario.js';
 import { planBattle } from '../../../src/plan/battle-plan.js';
-import { folderWith } from '../../support/wsbattle.js';
+import { commitAll } from '../../support/git.js';
+import { folderWith, needs } from '../../support/wsbattle.js';
 
 const UPGRADE = 'proxy_set_header Upgrade $http_upgrade; proxy_pass http://app:3000;';
 const site = (inside = '', location = '/ws/') => `server {\n${inside}\nlocation ${location} { ${UPGRADE} } }`;
 const haproxy = (line) => `listen app\n${line}\nbind :80\nserver a app:3000\n`;
 
 /** Plans a battle of the first file. */
-function plan(t, files, keys = {}, scenario = 'quick') {
+function plan(t, files, keys = {}, scenario = 'quick', prepare = () => {}) {
   const folder = folderWith(t);
   const all = Object.entries(typeof files === 'string' ? { main: files } : files);
   for (const [name, content] of all) {
@@ -19,8 +20,10 @@ function plan(t, files, keys = {}, scenario = 'quick') {
     if (typeof content === 'object') symlinkSync(content.link, join(folder, name));
     else writeFileSync(join(folder, name), content);
   }
+  prepare(folder);
   return planBattle(openScenario(scenario), { config: join(folder, all[0][0]), ...keys });
 }
+const hashOf = ({ programs }) => programs[0].config.described.sha256;
 const copyOf = ({ targets }) => targets[0].programs[0].config.text;
 
 test('what could leave the trial is refused, with its file and line', (t) => {
@@ -67,17 +70,20 @@ test("none of the user's addresses and paths is in the copy", (t) => {
   for (const text of [nginx, other]) assert.doesNotMatch(copyOf(plan(t, text)), /theirs/);
 });
 
-test("production's paths and links lead into the config's folder, and the hash covers all of it", (t) => {
+test("production's paths and links lead into the config's folder, and the hash covers all of it", needs('git'), (t) => {
   const files = (comment) => ({
     'nginx.conf': 'events {} http { include /etc/nginx/sites-enabled/*; }',
     'sites-enabled/a': { link: '/etc/nginx/sites-available/a' },
     'sites-available/a': site(`include snippets/b.conf;`),
     'snippets/b.conf': `proxy_read_timeout 77s; # ${comment}`,
   });
-  const [one, same, other] = ['a', 'a', 'b'].map((comment) => copyOf(plan(t, files(comment))));
-  assert.match(one, /proxy_read_timeout 77s/);
-  assert.equal(one, same);
-  assert.notEqual(one, other);
+  const [one, same, other] = ['a', 'a', 'b'].map((comment) => plan(t, files(comment)));
+  assert.match(copyOf(one), /proxy_read_timeout 77s/);
+  assert.equal(hashOf(one.targets[0]), hashOf(same.targets[0]));
+  assert.notEqual(hashOf(one.targets[0]), hashOf(other.targets[0]));
+
+  const { targets } = plan(t, files('a'), { against: 'HEAD' }, 'quick', commitAll);
+  assert.deepEqual(targets.map(hashOf), [hashOf(one.targets[0]), hashOf(one.targets[0])]);
 });
 
 test('the Host, path and TLS are found, or the missing flag is named', (t) => {
