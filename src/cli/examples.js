@@ -20,6 +20,6 @@ export const EXAMPLES = {
   report: examples('report result.json -o report.html -o summary.md', "report result.json --threshold 'rtt.p99<5ms'"),
   compare: examples('compare base.json new.json --tolerance 10%'),
   merge: examples('merge shard-*.json -o whole.json', "merge pods.log --threshold 'rtt.p99<50ms'"),
-  kubernetes: examples('kubernetes --shards 4 --image wsbattle:0.1.0 -A 100000 --hold 5m ws://chat:8080 > job.yaml'),
+  kubernetes: examples('kubernetes --shards 4 --image wsbattle:0.2.0 -A 100000 --hold 5m ws://chat:8080 > job.yaml'),
   doctor: examples('doctor'),
 };

@@ -19,7 +19,7 @@ export default function kubernetes(urls, options) {
   const { name, image } = options;
   if (!/^[a-z0-9]([a-z0-9-]{0,50}[a-z0-9])?$/.test(name))
     throw new UsageError('--name takes up to 52 lower-case letters, digits and dashes');
-  if (!/^\S+$/.test(image)) throw new UsageError('--image takes an image name, such as wsbattle:0.1.0');
+  if (!/^\S+$/.test(image)) throw new UsageError('--image takes an image name, such as wsbattle:0.2.0');
   const shards = numberOption('shards', { kind: 'count', min: 1, max: 10_000, help: '' }, options.shards) ?? 1;
   const cpus = numberOption('cpus', LOAD_FLAGS.workers, options.cpus) ?? 1;
   const memoryBytes = numberOption('memory', { kind: 'bytes', min: 1e8, help: '' }, options.memory);

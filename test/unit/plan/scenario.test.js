@@ -4,13 +4,15 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { openScenario } from '../../../src/experiment/open-scenario.js';
 import { planBattle } from '../../../src/plan/battle-plan.js';
-import { SCHEMAS } from '../../support/schemas.js';
+import { declarationsOf, declarationsPath, SCHEMAS } from '../../support/schemas.js';
 import { folderWith } from '../../support/wsbattle.js';
 
 const plan = (name, keys = {}) => planBattle(openScenario(name), keys);
 const labels = (...args) => plan(...args).points.map(({ described }) => described.label);
 
-test('the published schemas are those that wsbattle checks with', () => {
+test('the published schemas are those that wsbattle checks with, and so are the types', async () => {
+  for (const schema of SCHEMAS)
+    assert.equal(readFileSync(declarationsPath(schema), 'utf8'), await declarationsOf(schema), 'run npm run schemas');
   for (const { path, json } of SCHEMAS)
     assert.deepEqual(JSON.parse(readFileSync(path, 'utf8')), json, 'run npm run schemas');
 });

@@ -1,0 +1,11 @@
+// Holds the published types to the source. It is only type-checked, and never run.
+import * as library from '../src/index.js';
+
+/** @type {typeof import('./index.js')} */
+export const offered = library;
+
+/** @type {(name: keyof typeof library) => keyof typeof import('./index.js')} */
+export const isDeclared = (name) => name;
+
+/** @type {(result: import('./index.js').Result) => import('../src/results/schema.js').Result} */
+export const isWhole = (result) => result;

@@ -1,0 +1,90 @@
+import type { Result } from './result.js';
+import type { Scenario } from './scenario.js';
+
+export type { Result, Scenario };
+export type Trial = Result['trials'][number];
+export type Verdict = Result['verdicts'][number];
+export type Outcome = Result['outcome'];
+
+/** Keys of a scenario that only a battle can use. */
+type BattleOnly =
+  | 'title'
+  | 'description'
+  | 'source'
+  | 'workload'
+  | 'proxies'
+  | 'control'
+  | 'backend-port'
+  | 'on'
+  | 'within-cpus'
+  | 'fit-rate'
+  | 'metrics'
+  | 'also-show'
+  | 'sweeps'
+  | 'published'
+  | 'claims'
+  | 'tls'
+  | 'tls-key'
+  | 'tls-version'
+  | 'proxy-workers'
+  | 'backends'
+  | 'turns'
+  | 'path'
+  | 'keepalive';
+
+/** The long names of `wsbattle run`'s flags. Times need their units, as in `'500ms'`. */
+export interface RunKeys extends Omit<Scenario, BattleOnly> {
+  /** A test file. The other keys are then laid over it, as flags would be. */
+  scenario?: string;
+  /** A process tree to sample. */
+  pid?: number;
+  /** This machine's part of the load, as `'0/4'`. */
+  shard?: string;
+  'start-at'?: string;
+}
+
+export interface BattleKeys extends Scenario {
+  /** A built-in scenario or a file. The other keys are then laid over it, as flags would be. */
+  scenario?: string;
+  sweep?: string | string[];
+  /** nginx or HAProxy configs as they are deployed. */
+  config?: string | string[];
+  /** A git commit, to add each config as it was there. */
+  against?: string;
+  'save-configs'?: boolean;
+  ssh?: string;
+  'remote-command'?: string;
+}
+
+export interface Observer {
+  /** Stops the run, which then resolves with what was measured. */
+  signal?: AbortSignal;
+  onSecond?: (second: Trial['series'][number] & Pick<Trial, 'target' | 'point' | 'repeat'>) => void;
+}
+
+export interface Comparison {
+  changes: { target: string; point: string; metric: string; call: Verdict['call'] }[];
+  /** A part of 1. */
+  tolerance: number;
+  notes: string[];
+  outcome: Outcome;
+}
+
+/** Loads servers that are running. A run that fails resolves too: see `outcome`. */
+export function run(keys: RunKeys, observer?: Observer): Promise<Result>;
+
+/** Starts a backend and proxies, loads each, and compares them. */
+export function battle(keys?: BattleKeys, observer?: Observer): Promise<Result>;
+
+/** Says whether a result is better or worse than an earlier one. Each may be given by its path. */
+export function compare(
+  base: Result | string,
+  next: Result | string,
+  options?: { tolerance?: string },
+): Promise<Comparison>;
+
+/** Bad keys or files. Nothing was started. */
+export class UsageError extends Error {}
+
+/** This machine stands in the way of a measurement. */
+export class MeasureError extends Error {}
