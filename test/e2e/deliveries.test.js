@@ -12,7 +12,7 @@ import {
 } from '../support/applications.js';
 import { runPod } from '../support/cluster.js';
 import { echoCommand, wsServer } from '../support/servers.js';
-import { FAILED_OR_LATE, findingCodes, folderWith, HELD_OR_LATE, ROOT, wsbattle } from '../support/wsbattle.js';
+import { BIN, FAILED_OR_LATE, findingCodes, folderWith, HELD_OR_LATE, ROOT, wsbattle } from '../support/wsbattle.js';
 
 const CHAT = [join(ROOT, 'docs/examples/chat.yaml')];
 const faulty = (number) => (number % 100 === 0 ? 0 : number % 70 === 0 ? 2 : 1);
@@ -117,4 +117,19 @@ test("a test file's users, module, data and variables reach a Kubernetes pod", a
   container.args = container.args.map((word) => word.replace('$(JOB_COMPLETION_INDEX)', '0'));
   const pod = await runPod(t, template, { 'secret/wsbattle': secret });
   assert.deepEqual(server.calls, { login: 3, slow: 3 }, pod.stderr);
+});
+
+test("a load host's clock that is a minute ahead is corrected for", async (t) => {
+  // Each host is this machine, and `ssh` a shell.
+  const folder = folderWith(t, {
+    'ahead.cjs': "Object.defineProperty(performance, 'timeOrigin', { value: performance.timeOrigin + 60_000 });",
+    ssh: `case "$*" in *" localhost "*) export NODE_OPTIONS="--require $(dirname "$0")/ahead.cjs";; esac
+      for last; do :; done
+      SSH_CONNECTION='127.0.0.1 1 127.0.0.1 22' exec sh -c "$last"`,
+  });
+  const access = ['--ssh', `sh ${join(folder, 'ssh')}`, '--remote-command', `${process.execPath} ${BIN}`];
+  const load = '--proxies control --repeat 1 -A 10 -W 1 --duration 500ms --on load=localhost --on load=127.0.0.1';
+  const { deliveries, delivery } = (await stepped(HELD_OR_LATE, 'battle broadcast', load, access)).trial;
+  assert.deepEqual([deliveries.received, deliveries.missing], [40 * 9, 0]);
+  assert.ok(deliveries.clockErrorMs > 0 && delivery.maxMs < 30_000);
 });

@@ -85,8 +85,16 @@ test("failures go by step and cause, and a threshold takes charge of its own ste
     wrong: { 'unexpected-reply': 2 },
     empty: { 'capture-missing': 2 },
     deaf: { 'wait-timeout': 2 },
+    after: {},
   });
   assert.match(result.outcome.summary, /: 6 failed steps\./);
+});
+
+test('a step that the window never reaches is pointed out', async (t) => {
+  const server = await wsServer(t);
+  const file = testFile(t, { ...small, duration: '100ms', users: [{ loop: [{ think: '100s' }, ask] }] });
+  const { trial } = await stepped(HELD_OR_LATE, file, server.url);
+  assert.deepEqual([trial.steps.ask.count, findingCodes(trial).includes('step-never-ran')], [0, true]);
 });
 
 test('a wait for a feed ends with the window, but a feed that never pushes fails', async (t) => {

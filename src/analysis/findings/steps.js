@@ -15,6 +15,14 @@ export const STEP_FINDINGS = {
       `Some requests had no id of their own, and the server sent ${counted(messages.unclaimed, 'message')} that no step took, so replies cannot be told from pushes. One was: "${strayExample}".`,
     remedy: 'Give each request an id such as {{uuid}} (--match names its field), or use send and then wait.',
   },
+  'step-never-ran': {
+    severity: 'warning',
+    check({ steps, errors }) {
+      const names = Object.keys(steps).filter((name) => steps[name].count === 0);
+      return names.length > 0 && Object.keys(errors).length === 0 && `No user got as far as ${names.join(', ')}.`;
+    },
+    remedy: 'Raise --duration, unless those users are in another shard.',
+  },
   'deliveries-unsound': { severity: 'void' },
   'joined-late': {
     severity: 'void',

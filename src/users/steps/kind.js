@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { messageOf, UsageError } from '../../base/errors.js';
 import { paceOf } from '../../plan/schedule.js';
+import { OPENING_STEP } from '../../plan/script.js';
 import { redactFor } from '../../plan/secrets.js';
 import { STEP_KINDS } from '../../plan/step-kinds.js';
 import { compileText, fill } from '../../plan/template.js';
@@ -73,6 +74,18 @@ export async function loadScript(plan, script) {
 }
 
 /**
+ * The steps that send or await a message, in the order of their rows.
+ * @param {Script} script
+ * @param {ProtocolModule} protocol
+ * @param {boolean} loops
+ */
+function stepNames({ roles }, { default: Protocol }, loops) {
+  const steps = [...roles.flatMap(({ setup }) => setup), ...roles.flatMap(({ loop }) => (loops ? loop : []))];
+  const counted = steps.filter(({ key }) => typeof STEP_KINDS[key].argument === 'string');
+  return [...('open' in Protocol.prototype ? [OPENING_STEP] : []), ...counted.map(({ name }) => name)];
+}
+
+/**
  * Users that take steps, in a protocol.
  * @implements {UserKind}
  */
@@ -97,6 +110,8 @@ class StepKind {
    */
   constructor(plan, { script, protocol, roles }, index, counter, onFault) {
     const { data, urls, messages, timeoutMs } = plan;
+    const { steps } = counter;
+    for (const name of stepNames(script, protocol, messages !== 0)) steps.declare(name);
     this.#script = script;
     this.#env = plan.env;
     this.#protocol = protocol;
