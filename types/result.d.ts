@@ -256,6 +256,10 @@ export interface Result {
        */
       stray: number;
       /**
+       * Of the answered, those whose id another message in flight had too.
+       */
+      sharedId: number;
+      /**
        * Of the answered, those that only their order paired with a reply.
        */
       guessed: number;

@@ -13,9 +13,11 @@ import { idOf, isError, parseEnvelope } from './json.js';
 
 /**
  * What a message from the server is.
- * - `reply` names the message that it answers; `guess` is taken for a reply by its order; `error` is either, failed.
+ * - `reply` names the message that it answers; `namesake` names several; `guess` is taken for a reply by its order.
+ * - `error` is any of these, failed.
  * - `push` could never pass for a reply. `stray` might, by order, and `lookalike` would, had one been due.
- * @typedef {{ kind: 'reply' | 'guess' | 'error', sent: Sent } | { kind: 'push' | 'stray' | 'lookalike', sent: null }} Reading
+ * @typedef {{ kind: 'reply' | 'namesake' | 'guess' | 'error', sent: Sent }
+ *   | { kind: 'push' | 'stray' | 'lookalike', sent: null }} Reading
  */
 
 /**
@@ -124,7 +126,8 @@ class ByEvidence {
     const named = id !== undefined && inFlight.take((sent) => sent.id === id);
     if (named) {
       this.#hasNamedIds = true;
-      return { kind: hasFailed ? 'error' : 'reply', sent: named };
+      if (hasFailed) return { kind: 'error', sent: named };
+      return { kind: inFlight.oldest?.id === id ? 'namesake' : 'reply', sent: named };
     }
     if (!isExpected) return PUSH;
     if (questions.fitsEveryMessage(message, id)) return LOOKALIKE;

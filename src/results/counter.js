@@ -276,6 +276,10 @@ export class Counter {
     this.#messages.guessed++;
   }
 
+  countSharedId() {
+    this.#messages.sharedId++;
+  }
+
   countUnacknowledged() {
     this.#messages.unacknowledged++;
   }

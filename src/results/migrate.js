@@ -30,6 +30,7 @@ function trialFromFormat1(trial) {
     messages: {
       ...trial.messages,
       guessed: 0,
+      sharedId: 0,
       lookalikes: 0,
       unacknowledged: 0,
       oneWay: Math.max(0, trial.messages.sent - trial.messages.answered - trial.messages.lost),

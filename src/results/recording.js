@@ -37,6 +37,7 @@ export const noCounts = () => ({
     stray: 0,
     unplaced: 0,
     guessed: 0,
+    sharedId: 0,
     lookalikes: 0,
     unacknowledged: 0,
     oneWay: 0,

@@ -109,6 +109,7 @@ const recording = v.object({
     unclaimed: about('Of the unsolicited, those that no step took, where requests are paired by their order.', amount),
     unplaced: about('Of the lost, those that could not be told from others in flight.', amount),
     stray: about('Of the unsolicited, those that might have been taken for a reply by their order.', amount),
+    sharedId: about('Of the answered, those whose id another message in flight had too.', amount),
     guessed: about('Of the answered, those that only their order paired with a reply.', amount),
     lookalikes: about('Of the unsolicited, those that would have passed for a reply had one been due.', amount),
     unacknowledged: about(

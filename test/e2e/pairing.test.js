@@ -90,3 +90,14 @@ test('--expect holds a listener to the answer that its first message gets', asyn
   await measured(0, flags, 'lobby', url);
   await measured(1, flags, 'vault', url);
 });
+
+test('one id on several messages in flight gives no times, since the server may answer them in any order', async (t) => {
+  const { url } = await wsServer(t, {
+    onMessage: (socket, _data, _binary, nth) => setTimeout(() => socket.send('{"id":1,"result":1}'), nth % 2 ? 200 : 1),
+  });
+  const load = ['-A 1 -M 6 --message {"id":1}', url];
+  const { trial } = await measured(0, '--pipeline 2', ...load);
+  assertFindings(trial, { has: 'repeated-id' });
+  assert.deepEqual([trial.messages.answered, trial.rtt], [6, null]);
+  assert.ok((await measured(0, ...load)).trial.rtt.maxMs > 190);
+});

@@ -11,6 +11,8 @@ const START_SLACK_MS = 200;
 /** A backlog is worth the name once it holds this much of the window's load, or this long. */
 const BACKLOG_SHARE = 0.02;
 const LEAST_BACKLOG_MS = 50;
+/** Fewer replies than this lie beyond p99, however they are paired. */
+const SHARED_ID_SHARE = 0.01;
 
 /** @param {number} perSecond */
 const formatRate = (perSecond) => formatQuantity(perSecond, 'rate');
@@ -67,6 +69,15 @@ export const TARGET_FINDINGS = {
         : messages.lookalikes > 0
           ? "Make each connection's message its own with {{id}}, and match that in --expect REGEX; or take any message for the reply with --reply any."
           : 'Say what a reply looks like with --expect REGEX or --reply echo, or take any message for one with --reply any.',
+  },
+  'repeated-id': {
+    severity: 'warning',
+    withholdsTimes: true,
+    check: ({ messages }) =>
+      messages.sharedId > SHARED_ID_SHARE * messages.answered &&
+      `${counted(messages.sharedId, 'reply', 'replies')} named an id that several messages in flight had. Such a server may answer in any order, so there are no round-trip times.`,
+    remedy:
+      'Give each message its own id, in a generator or a `request` step; or vouch for the order with --reply any.',
   },
   'ambiguous-replies': {
     severity: 'warning',

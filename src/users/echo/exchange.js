@@ -109,6 +109,7 @@ export class Exchange extends Sender {
     if (kind === 'error')
       return user.lose(1, { code: 'error-reply', detail: 'the reply was an error', quote: String(message) });
     counter.countReplies(1, sent.sentAtMs, sent.plannedAtMs, atMs);
+    if (kind === 'namesake') counter.countSharedId();
     if (kind !== 'guess') return;
     counter.countGuess();
     const tookMs = atMs - sent.sentAtMs;

@@ -163,6 +163,7 @@ const CASES = {
     [{ messages: { unplaced: 1 } }],
     [{ messages: { lost: 1 } }, { messages: { unplaced: 1, answered: 0 } }],
   ],
+  'repeated-id': [/any order/, [{ messages: { sharedId: 600 } }], [{ messages: { sharedId: 30 } }]],
   'first-message-unanswered': [
     /in vain 2 times.*in no rate/,
     [WAITED],
