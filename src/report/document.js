@@ -9,7 +9,7 @@ import { figureBlocks } from './sections/figures.js';
 import { scorecardBlock } from './sections/scorecard.js';
 import { setUpBlock } from './sections/set-up.js';
 import { singleTrialBlocks } from './sections/single-trial.js';
-import { stepBlocks } from './sections/steps.js';
+import { asIfWhole, stepBlocks } from './sections/steps.js';
 import { errorsTable, findingLines } from './sections/troubles.js';
 import { topicsOf } from './topics.js';
 
@@ -87,7 +87,7 @@ export function describeResult(result, contests = judgeContests(result)) {
     conclusions: conclusions.filter(hasContent),
     tables: [
       ...figures,
-      ...stepBlocks(points.flatMap(({ groups }) => groups)),
+      ...stepBlocks(points.flatMap(({ groups }) => (isThorStyle ? groups.map(asIfWhole) : groups))),
       errorsTable(points.flatMap(({ groups }) => groups)),
     ]
       .filter(hasContent)

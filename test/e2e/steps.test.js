@@ -170,7 +170,9 @@ for (const [mishap, code, pattern] of [
       { amount: 1, duration: '100s', timeout: '1s', users: [{ module: 'user.mjs' }] },
       { 'user.mjs': module },
     );
-    const { trial } = await stepped(3, file, server.url);
+    const report = join(folderWith(t), 'report.md');
+    const { trial } = await stepped(3, file, server.url, ['-o', report]);
+    assert.match(readFileSync(report, 'utf8'), /^\| request +\| +3 \| +0 \| +\d/m);
     assert.match(trial.findings.find((finding) => finding.code === 'module-failed').message, pattern);
     assert.deepEqual([trial.steps.request.latency.count, server.messages], [3, 3]);
   });

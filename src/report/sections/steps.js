@@ -1,5 +1,6 @@
 import { figureOf } from '../../analysis/figures.js';
 import { nameGroup } from '../../analysis/groups.js';
+import { severityOf } from '../../analysis/severity.js';
 import { addCounts, maxOf, sumOf } from '../../base/numbers.js';
 import { formatCount, formatTime } from '../../base/quantity.js';
 import { metricNamed, stepNamesIn } from '../../results/metrics.js';
@@ -57,6 +58,19 @@ function deliveryRows(group) {
   const error = errorMs === 0 ? 'none' : Number.isFinite(errorMs) ? `±${formatTime(errorMs)}` : 'unknown';
   return [[...counts, ...timesOf(group, 'delivery'), error]];
 }
+
+/**
+ * The report of a single trial shows all that it measured, even where it was cut short.
+ * @param {TrialGroup} group
+ * @returns {TrialGroup}
+ */
+export const asIfWhole = (group) => ({
+  ...group,
+  trials: group.trials.map((trial) => ({
+    ...trial,
+    findings: trial.findings.filter((finding) => severityOf(finding) !== 'void'),
+  })),
+});
 
 /**
  * Counts are of all rounds together.
