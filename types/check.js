@@ -9,3 +9,6 @@ export const isDeclared = (name) => name;
 
 /** @type {(result: import('./index.js').Result) => import('../src/results/schema.js').Result} */
 export const isWhole = (result) => result;
+
+/** @type {(user: import('../src/plan/step-kinds.js').UserApi) => import('./index.js').User} */
+export const isOffered = (user) => user;

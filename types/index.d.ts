@@ -70,6 +70,25 @@ export interface Comparison {
   outcome: Outcome;
 }
 
+export interface StepOptions {
+  /** What it is timed and counted under. */
+  name?: string;
+  /** A subset of the reply's JSON, or a RegExp. */
+  expect?: unknown;
+}
+
+/** What a user's module is called with. A step that fails never settles, and so ends the pass. */
+export interface User {
+  /** `id`, this user's row of `data`, and its captures. It lasts from pass to pass. */
+  data: Record<string, unknown>;
+  request<Reply>(payload: unknown, options?: StepOptions): Promise<Reply>;
+  send(payload: unknown, options?: StepOptions): Promise<void>;
+  wait<Push>(pattern: unknown, options?: StepOptions): Promise<Push>;
+  think(leastMs: number, mostMs?: number): Promise<void>;
+  join(topic: string): void;
+  stamp(topic: string): string;
+}
+
 /** Loads servers that are running. A run that fails resolves too: see `outcome`. */
 export function run(keys: RunKeys, observer?: Observer): Promise<Result>;
 

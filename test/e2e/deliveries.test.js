@@ -11,6 +11,7 @@ import {
   testFile,
 } from '../support/applications.js';
 import { runPod } from '../support/cluster.js';
+import { assertFindings } from '../support/findings.js';
 import { echoCommand, wsServer } from '../support/servers.js';
 import { BIN, FAILED_OR_LATE, findingCodes, folderWith, HELD_OR_LATE, ROOT, wsbattle } from '../support/wsbattle.js';
 
@@ -28,7 +29,7 @@ test('a server that loses every 100th delivery and repeats others is caught with
   const { expected, missing, duplicated } = trial.deliveries;
   assert.deepEqual([expected, missing, duplicated], [server.owed, server.withheld, server.repeated]);
   assert.match(result.outcome.summary, /15 missing deliveries/);
-  assert.ok(findingCodes(trial).includes('deliveries-duplicated'));
+  assertFindings(trial, { has: 'deliveries-duplicated', lacks: 'deliveries-unsound' });
 });
 
 test('shards count the same once they are merged', async (t) => {
@@ -75,10 +76,7 @@ test('topics that do not meet are no pass', async (t) => {
   const echo = await echoCommand(t, '--broadcast');
   const users = [{ joins: 'a', loop: [{ send: '{{stamp}}', publishes: 'b' }] }];
   const { trial } = await stepped(3, testFile(t, { amount: 3, workers: 1, users }), echo.url);
-  assert.deepEqual(
-    findingCodes(trial).filter((code) => code.startsWith('deliveries')),
-    ['deliveries-unsound', 'deliveries-unexpected'],
-  );
+  assertFindings(trial, { has: ['deliveries-unsound', 'deliveries-unexpected'], lacks: 'deliveries-duplicated' });
 });
 
 test('the broadcast scenario goes through a proxy, and leaves its warm-up out of the times', async () => {

@@ -10,6 +10,7 @@ import {
   stepped,
   testFile,
 } from '../support/applications.js';
+import { assertFindings } from '../support/findings.js';
 import { wsServer } from '../support/servers.js';
 import { findingCodes, HELD_OR_LATE, ROOT } from '../support/wsbattle.js';
 
@@ -156,4 +157,17 @@ test("--answer and --heartbeat keep an application's own heartbeat going", async
   assert.deepEqual([heard[3], trial.messages.unsolicited, trial.messages.untimed], [3, 0, 3 + heard.beat]);
   assert.ok(heard.beat >= 3);
   assert.ok(!findingCodes(trial).includes('unpaired-replies'));
+});
+
+test('an echo load on a JSON-RPC server is told which flag to add', async (t) => {
+  const { trial } = await stepped(1, (await jsonRpcServer(t)).url, '-A 1 --timeout 500ms');
+  assertFindings(trial, { has: 'protocol-recognised' });
+  assert.match(trial.findings.at(-1).message + trial.findings[0].message, /--protocol json-rpc/);
+});
+
+test('a message that the protocol cannot read drops its connection, and is quoted', async (t) => {
+  const { url } = await wsServer(t, { onMessage: (socket) => socket.send('<html>') });
+  const { trial } = await stepped(1, url, '-A 2 --protocol json-rpc --message {"method":"read"}');
+  assert.deepEqual([trial.connections.dropped, trial.errors['protocol-error']], [2, 2]);
+  assert.match(trial.errorDetails['protocol-error'], /not JSON: <html>/);
 });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { run } from '../../src/index.js';
 import { stepped, testFile } from '../support/applications.js';
+import { assertFindings } from '../support/findings.js';
 import { wsServer } from '../support/servers.js';
 import { FAILED_OR_LATE, findingCodes, folderWith, HELD_OR_LATE, refused } from '../support/wsbattle.js';
 
@@ -23,6 +24,7 @@ test('an open loop starts each pass on schedule, so a stall shows in all that it
     server.url,
   );
   assert.equal(trial.steps.ask.latency.count, 10);
+  assertFindings(trial, { lacks: ['module-failed', 'protocol-recognised'] });
   assert.ok(trial.steps.ask.latency.maxMs + trial.plannedToSent.maxMs >= 449);
 });
 
@@ -173,6 +175,7 @@ for (const [mishap, code, pattern] of [
     const report = join(folderWith(t), 'report.md');
     const { trial } = await stepped(3, file, server.url, ['-o', report]);
     assert.match(readFileSync(report, 'utf8'), /^\| request +\| +3 \| +0 \| +\d/m);
+    assertFindings(trial, { has: 'module-failed' });
     assert.match(trial.findings.find((finding) => finding.code === 'module-failed').message, pattern);
     assert.deepEqual([trial.steps.request.latency.count, server.messages], [3, 3]);
   });
@@ -255,4 +258,11 @@ test('a capacity search paces the passes', async (t) => {
   assert.ok(
     trial.capacity.rate <= 50 && trial.capacity.steps.some(({ rate, outcome }) => rate > 50 && outcome !== 'held'),
   );
+});
+
+test('a user whose passes pile up without end is abandoned', async (t) => {
+  const { url } = await wsServer(t, { onMessage() {} });
+  const file = testFile(t, { amount: 1, messages: 1100, rate: 5000, timeout: '5s', users: [{ loop: [ask] }] });
+  const { trial } = await stepped(FAILED_OR_LATE, file, url);
+  assert.deepEqual([trial.errors['too-many-passes'], trial.connections.abandoned, trial.messages.lost], [1, 1, 1000]);
 });

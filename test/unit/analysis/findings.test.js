@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { GENERATOR_FINDINGS } from '../../../src/analysis/findings/generator.js';
 import { RIG_FINDINGS } from '../../../src/analysis/findings/rig.js';
+import { STEP_FINDINGS } from '../../../src/analysis/findings/steps.js';
 import { TARGET_FINDINGS } from '../../../src/analysis/findings/target.js';
 import { diagnose, diagnoseWhole } from '../../../src/analysis/findings.js';
 import { isMeasured, isRankable, isRigBound } from '../../../src/analysis/severity.js';
@@ -37,6 +38,7 @@ const opening = (toMs) => ({
   spans: { connections: { count: 100, inWindow: 0, fromMs: 0, toMs } },
   workload: { 'connect-rate': 100 },
 });
+const delivered = (counts) => ({ deliveries: { duplicated: 0, unexpected: 0, ...counts } });
 const balanced = (...byBackend) => ({ served: { byBackend }, workload: { backends: byBackend.length } });
 const sent = (count) => ({ messages: { sent: count, answered: count }, served: { messages: count } });
 const mediansByTime = (...timesMs) => ({ series: timesMs.map((p50Ms) => ({ rtt: { p50Ms } })) });
@@ -194,6 +196,23 @@ const CASES = {
     [opening(2000)],
     [opening(1200), { ...opening(2000), workload: {} }],
   ],
+  'unpaired-steps': [
+    /2 messages that no step took/,
+    [{ messages: { unclaimed: 2 } }],
+    [{ messages: { unsolicited: 2 } }],
+  ],
+  'step-never-ran': [
+    /as far as ask/,
+    [{ steps: { ask: { count: 0 } } }],
+    [{ steps: { ask: { count: 1 } } }, { steps: { ask: { count: 0 } }, errors: { refused: 1 } }],
+  ],
+  'joined-late': [
+    /had not all joined after 1 s/,
+    [{ window: { startMs: 1100 }, workload: { 'opens-after': 1000 } }],
+    [{ window: { startMs: 1100 } }, { window: { startMs: 1500 }, workload: { 'opens-after': 1000, warmup: 500 } }],
+  ],
+  'deliveries-duplicated': [/1 delivery came again/, [delivered({ duplicated: 1 })], [delivered({ unexpected: 1 })]],
+  'deliveries-unexpected': [/1 delivery went to/, [delivered({ unexpected: 1 })], [delivered({ duplicated: 1 })]],
   backlog: [
     /answered 5,000\/s of the 10,000\/s/,
     [BEHIND, { ...BEHIND, ...mediansByTime(1500, 1500), turns: 3 }],
@@ -252,10 +271,11 @@ test('every finding has a test that provokes it, and one that shows its absence'
     .filter((own) => own.includes('assertFindings('))
     .join('');
   const listedAfter = (key) => text.match(new RegExp(`\\b${key}: (\\[[^\\]]*\\]|'[^']*')`, 'g')).join();
-  const untested = Object.keys({ ...GENERATOR_FINDINGS, ...RIG_FINDINGS, ...TARGET_FINDINGS }).filter((code) =>
-    code in CASES
-      ? CASES[code].slice(1).some(({ length }) => length === 0)
-      : ['has', 'lacks'].some((key) => !listedAfter(key).includes(`'${code}'`)),
+  const untested = Object.keys({ ...GENERATOR_FINDINGS, ...RIG_FINDINGS, ...STEP_FINDINGS, ...TARGET_FINDINGS }).filter(
+    (code) =>
+      code in CASES
+        ? CASES[code].slice(1).some(({ length }) => length === 0)
+        : ['has', 'lacks'].some((key) => !listedAfter(key).includes(`'${code}'`)),
   );
   assert.deepEqual(untested, []);
 });
