@@ -10,24 +10,24 @@ sweeps:
     amount: 100
     rate: 10000
     warmup: 200ms
-    duration: 400ms
+    duration: 300ms
     metrics: [proxy.cpuPerMessage, rtt.p50]
   ws-handshakes:
-    amount: 1000
-    connect-rate: 1500
-    warmup: 250ms
+    amount: 550
+    connect-rate: 1000
+    warmup: 150ms
     messages: 0
     metrics: [proxy.cpuPerConnection]
   wss-handshakes:
-    amount: 200
-    connect-rate: 400
-    warmup: 125ms
+    amount: 130
+    connect-rate: 300
+    warmup: 100ms
     messages: 0
     tls: true
     metrics: [proxy.cpuPerConnection]
   idle:
-    amount: 2000
-    connect-rate: 3000
-    warmup: 100ms
+    amount: 1000
+    connect-rate: 750
+    warmup: 50ms
     hold: 0s
     metrics: [proxy.memoryPerConnection]
