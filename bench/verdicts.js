@@ -71,7 +71,7 @@ export async function twins() {
     'a winner in any of four metrics': await winners(),
   };
   const neighbour = spawn(process.execPath, ['-e', NEIGHBOUR], { stdio: 'ignore' });
-  return { ...table, 'the same, beside a busy process': await winners().finally(() => neighbour.kill()) };
+  return { ...table, 'a winner, beside a busy process': await winners().finally(() => neighbour.kill()) };
 }
 
 /** Whether turns change what is measured: the same load with them, and one proxy after another. */
