@@ -236,11 +236,12 @@ test(
   'hitch, which pins its own workers, runs on the CPUs that the result names',
   needsLinux('hitch', 'haproxy', 'taskset'),
   async () => {
-    const run = start('battle --proxies haproxy-hitch --tls -A 10 -W 1 --hold 1500ms --json');
+    const run = start('battle --proxies haproxy-hitch --tls -A 10 -W 1 --hold 1m --json');
     await midTrial(run);
     const lists = (await descendants(run.child.pid, /^\S*hitch /)).map(
       (pid) => /Cpus_allowed_list:\s*(\S+)/.exec(readProc(`${pid}/status`))[1],
     );
+    run.child.kill('SIGINT');
     const { trial } = await run.done;
     assertFindings(trial, { lacks: 'cpus-left' });
     assert.deepEqual(lists, Array(2).fill(trial.cpus.proxy.join()));
