@@ -31,7 +31,7 @@ async function carryOut(plan, observer) {
     bare,
     findsCapacity: plan.findsCapacity,
   });
-  return runExperiment(plan, observer);
+  return runExperiment(observer.tracer?.narrow(plan) ?? plan, observer);
 }
 
 /**

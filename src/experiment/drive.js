@@ -10,6 +10,7 @@ import { takeTurns } from './turns.js';
  * @property {'waiting' | 'listening' | 'opening' | 'warming up' | 'sending' | 'holding' | 'closing'} phase
  * @property {number} elapsedMs
  * @property {ReturnType<Collector['add']>} counts
+ * @property {import('../load/load-group.js').Report['recordings']} recordings Those that came since the last time.
  */
 
 /**
@@ -102,7 +103,8 @@ class Drive {
     const report = await this.#load.poll();
     if (report.isBroken) this.#stop(this.#targets);
     const counts = this.#collector.add(report);
-    this.#driving.onProgress({ phase: this.#phase, elapsedMs: epochMs() - this.#originEpochMs, counts });
+    const { recordings } = report;
+    this.#driving.onProgress({ phase: this.#phase, elapsedMs: epochMs() - this.#originEpochMs, counts, recordings });
   }
 
   async #takeSteps() {

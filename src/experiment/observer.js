@@ -1,13 +1,23 @@
 /** @import { Result, Second } from '../results/schema.js' */
+/** @import { ExperimentPlan, PlannedPoint } from '../plan/experiment-plan.js' */
+
+/** @typedef {import('./drive.js').Progress & { point: PlannedPoint, targets: string[] }} TrialProgress */
+
+/**
+ * @typedef {object} Tracer Runs a few of the users in this process, where it can look on, in place of the workers.
+ * @property {(plan: ExperimentPlan) => ExperimentPlan} narrow
+ * @property {(load: import('../plan/load-plan.js').LoadPlan) => Promise<import('../load/load-group.js').Load>} startLoad
+ */
 
 /**
  * @typedef {object} Observer Whoever started an experiment, and follows it.
  * @property {AbortSignal} signal Stops it. What was measured is kept.
  * @property {(second: Second & { target: string, point: string, repeat: number }) => void} onSecond
- * @property {(progress: import('./drive.js').Progress) => void} onProgress
+ * @property {(progress: TrialProgress) => void} onProgress
  * @property {(result: Result, extent: { trialCount: number } | { timeLimitMs: number }) => void} onPlanned
  * @property {(description: string) => void} onTrialStart Also for each step of a capacity search.
  * @property {(result: Result) => unknown} onTrialEnd Gets the result so far, and is waited for.
+ * @property {Tracer} [tracer]
  */
 
 /**
@@ -30,5 +40,6 @@ export function completeObserver(parts) {
     onPlanned,
     onTrialStart,
     onTrialEnd,
+    tracer: parts.tracer,
   };
 }

@@ -94,7 +94,7 @@ async function measure(session, running, cpus, observer) {
   const idling = point.order === 'turns' ? topology.proxy.rig('idleCores', proxyIds).catch(() => []) : [];
   let load;
   try {
-    load = await startLoad(session, loadPlan, cpus);
+    load = await (observer.tracer?.startLoad(loadPlan) ?? startLoad(session, loadPlan, cpus));
   } catch (error) {
     // A run has nothing else to go on with.
     if (plan.command === 'run') throw error;
@@ -118,7 +118,8 @@ async function measure(session, running, cpus, observer) {
       const ids = (await Promise.all(rigHosts.map((host) => host.rig('faultyIds').catch(() => [BACKEND_ID])))).flat();
       return indexes.filter((i) => ids.includes(BACKEND_ID) || ids.includes(proxyIdOf(running[i].spec)));
     },
-    onProgress: observer.onProgress,
+    onProgress: (progress) =>
+      observer.onProgress({ ...progress, point, targets: running.map(({ spec }) => spec.name) }),
     onSecond: (i, second) =>
       observer.onSecond({ target: running[i].spec.name, point: point.described.label, repeat: round, ...second }),
   });

@@ -49,8 +49,9 @@ export class WorkerLoad {
    * @param {import('./worker-job.js').WorkerJob} job
    * @param {import('../users/echo/generator.js').Generate | null} generate
    * @param {Awaited<ReturnType<typeof import('../users/steps/kind.js').loadScript>> | null} [makeStepKind]
+   * @param {typeof TargetLoad} [Target] A trace brings a subclass, which looks on.
    */
-  constructor(job, generate, makeStepKind = null) {
+  constructor(job, generate, makeStepKind = null, Target = TargetLoad) {
     const { plan } = job;
     const onFault = (/** @type {string} */ cause) =>
       this.#break('generator-failed', `The --generator module stopped the run: ${redactFor(cause, plan)}.`);
@@ -64,7 +65,7 @@ export class WorkerLoad {
         new EchoKind(plan, counter, generate && { generate, binary: plan.binary, nowMs, isOvertime, onFault }),
     };
     this.#plan = plan;
-    this.#targets = plan.urls.map((_, index) => new TargetLoad(job, index, workplace));
+    this.#targets = plan.urls.map((_, index) => new Target(job, index, workplace));
     this.#ended = endOf(this.#targets);
     const sweep = () => {
       for (const target of this.#targets) target.forEachUser((user, atMs) => user.checkTimeouts(atMs));

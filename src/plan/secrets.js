@@ -16,7 +16,7 @@ const MOST_READ_CHARS = 1000;
  * A JSON message's keys are no secret, and a reply would be hard to read without them.
  * @param {string} text
  */
-const withoutKeys = (text) => text.replace(/([{,]\s*)"[a-zA-Z_]{1,32}"\s*:/g, '$1');
+export const withoutKeys = (text) => text.replace(/([{,]\s*)"[a-zA-Z_]{1,32}"\s*:/g, '$1');
 
 /**
  * The values of the settings that the flag table marks as secret. They may hold placeholders.
