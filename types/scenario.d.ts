@@ -212,6 +212,10 @@ export interface Scenario {
              */
             scale?: 'processes' | 'threads';
             /**
+             * Open files that one connection takes.
+             */
+            'files-each'?: number;
+            /**
              * Whether it takes part in trials with TLS.
              */
             tls?: 'also' | 'only' | 'never';

@@ -30,6 +30,7 @@ import { readYaml } from './yaml-file.js';
  * @property {string[]} versionArgs
  * @property {{ apt?: string, brew?: string, other?: string }} install
  * @property {'processes' | 'threads'} scale
+ * @property {number} filesEach Open files, for each connection.
  * @property {string} home The folder that defines it: a built-in's name, or a path.
  */
 
@@ -136,6 +137,7 @@ export function planProxy(entry, folder, depth = 1) {
           env: { ...base.env, ...own.env },
           install: binary ? {} : install,
           scale,
+          filesEach: manifest['files-each'] ?? 2,
           home,
           versionArgs: splitWords(manifest.version),
         },

@@ -28,6 +28,7 @@ export const manifestSchema = v.strictObject({
     'Whether its workers are processes, or threads that share one open-file limit.',
     v.picklist(['processes', 'threads']),
   ),
+  'files-each': optional('Open files that one connection takes.', v.pipe(v.number(), v.integer(), v.minValue(1))),
   tls: optional('Whether it takes part in trials with TLS.', v.picklist(['also', 'only', 'never'])),
   behind: optional('A second proxy that this one forwards to. Both are sampled.', text),
   serves: optional('It answers HTTP requests itself, with no backend.', v.boolean()),

@@ -40,7 +40,7 @@ function filesFor({ tls, responseBytes }) {
 export async function startPrograms(role, chain, setup, { backends, portCount, fixedPort }, teardown) {
   const scratch = makeScratchFolder();
   teardown.add(scratch.remove);
-  const needed = processesNeeded(setup.peakConnections, 2);
+  const needed = processesNeeded(setup.peakConnections, Math.max(...chain.map(({ filesEach }) => filesEach)));
   const workers = Math.max(setup.workers, needed);
   /** @type {{ name: string, child: import('../host/child.js').Child, folder: string, position: number }[]} */
   const running = [];
@@ -61,6 +61,7 @@ export async function startPrograms(role, chain, setup, { backends, portCount, f
       workers: Math.ceil(workers / copies),
       processes,
       isBackend: role === 'backend',
+      filesEach: program.filesEach,
     });
     endpoints = ports.map((port) => ({ address: ownSetup.address, port }));
     for (let copy = 0; copy < copies; copy++) {

@@ -20,6 +20,8 @@ import { listenBacklog, openFileLimit, REMEDIES, socketsPerProcess } from '../ho
 const HEADROOM = 1.15;
 const LEAST_CONNECTION_SLOTS = 1024;
 const MOST_PROCESSES = 128;
+/** After a reload, old workers stay for as long as their tunnels do. */
+const RETIRING_PROCESSES = 15;
 
 /**
  * How many processes it takes to keep within the open-file limit.
@@ -37,14 +39,14 @@ export function processesNeeded(peakConnections, filesEach) {
 /**
  * The values that templates can use.
  * @param {Setup} setup
- * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean }} place
+ * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean, filesEach?: number }} place
  */
 export function templateView(
   { address, peakConnections, tls, responseBytes, vars },
-  { ports, backends, workers, processes, isBackend },
+  { ports, backends, workers, processes, isBackend, filesEach = 2 },
 ) {
   const share = Math.ceil((peakConnections / processes) * HEADROOM);
-  const connections = Math.min(Math.max(share, LEAST_CONNECTION_SLOTS), Math.floor(socketsPerProcess() / 2));
+  const connections = Math.min(Math.max(share, LEAST_CONNECTION_SLOTS), Math.floor(socketsPerProcess() / filesEach));
   const upstreams = backends.map((backend, index) => ({
     backend: hostAndPort(backend.address, backend.port),
     backendAddress: backend.address,
@@ -58,8 +60,11 @@ export function templateView(
     listeners: ports.map((port) => ({ port, listen: hostAndPort(address, port) })),
     ...upstreams[0],
     backends: upstreams,
+    balances: upstreams.length > 1,
     workers,
+    processSlots: workers + RETIRING_PROCESSES,
     connections,
+    allConnections: connections * processes,
     sockets: 2 * connections + 32,
     backlog: listenBacklog(),
     tls: tls !== null,
