@@ -1,10 +1,11 @@
 // How often real battles call a planted difference, and how often one that is not there. BATTLES scales their number.
 import { spawn } from 'node:child_process';
-import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isRigBound } from '../src/analysis/severity.js';
 import { battle } from '../src/index.js';
+import { commitAll } from '../test/support/git.js';
 import { here, median, onClientCpu, rounded, timed, WSBATTLE } from './tools.js';
 
 const BATTLES = Number(process.env.BATTLES ?? 10);
@@ -113,15 +114,18 @@ export function cost() {
 /** The CI recipe of the docs, with one config on both sides. */
 export async function gate() {
   const folder = mkdtempSync(join(tmpdir(), 'bench-'));
-  const scenario = join(folder, 'proxy-change.yaml');
-  copyFileSync(here('../docs/examples/proxy-change.yaml'), scenario);
-  for (const name of ['before.conf', 'nginx.conf'])
-    copyFileSync(here('../configs/nginx/nginx.conf'), join(folder, name));
+  const config = join(folder, 'nginx.conf');
+  writeFileSync(
+    config,
+    `server { location /ws/ { proxy_pass http://app:3000; proxy_http_version 1.1;
+      proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade; } }`,
+  );
+  commitAll(folder);
   const passes = await tally(
     2 * BATTLES,
-    { scenario },
+    { scenario: here('../docs/examples/proxy-change.yaml'), config, against: 'HEAD' },
     ({ outcome }) => outcome.exitCode === 0,
-    (result) => verdictOf(result, CPU, 'after', 'before').ratio,
+    (result) => verdictOf(result, CPU, 'nginx.conf', 'nginx.conf@HEAD').ratio,
   ).finally(() => rmSync(folder, { recursive: true }));
   return { 'passes on equal configs': passes };
 }

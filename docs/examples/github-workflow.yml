@@ -25,9 +25,9 @@ jobs:
       - name: Battle the new config against the old
         env:
           BASE: ${{ github.event.pull_request.base.sha }}
-        run: |
-          git show "$BASE:proxy/nginx.conf" > proxy/before.conf
-          wsbattle battle proxy/proxy-change.yaml -o battle.md -o battle.html -o battle.json
+        run: >-
+          wsbattle battle proxy/proxy-change.yaml --config proxy/nginx.conf --against "$BASE"
+          -o battle.md -o battle.html -o battle.json
       - name: Show the verdict
         if: ${{ !cancelled() && hashFiles('battle.md') != '' }}
         run: cat battle.md >> "$GITHUB_STEP_SUMMARY"

@@ -8,8 +8,9 @@ proxy-battle:
   script:
     - apt-get update && apt-get install -y nginx
     - npm install --global "$WSBATTLE_PACKAGE"
-    - git show "$CI_MERGE_REQUEST_DIFF_BASE_SHA:proxy/nginx.conf" > proxy/before.conf
-    - wsbattle battle proxy/proxy-change.yaml -o battle.xml -o battle.html -o battle.json
+    - >-
+      wsbattle battle proxy/proxy-change.yaml --config proxy/nginx.conf --against "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+      -o battle.xml -o battle.html -o battle.json
   artifacts:
     when: always
     paths: [battle.html, battle.json]

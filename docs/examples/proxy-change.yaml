@@ -1,20 +1,26 @@
-# The old config against the new one. The job puts both templates beside this file.
-title: nginx.conf, before and after
-proxies:
-  - { name: before, use: nginx, template: before.conf }
-  - { name: after, use: nginx, template: nginx.conf }
-control: before
+# The load and the gate. The job names the config with --config, and its old version, the control, with --against.
+title: The proxy's config, before and after
 repeat: auto
 time-limit: 45s
 
-amount: 100
-rate: 10000
+# The rates are ceilings, and come down to what the runner carries with ease.
 fit-rate: true
-warmup: 200ms
-duration: 500ms
-metrics: [proxy.cpuPerMessage]
+sweeps:
+  messages:
+    amount: 100
+    rate: 10000
+    warmup: 200ms
+    duration: 400ms
+    metrics: [proxy.cpuPerMessage]
+  handshakes:
+    amount: 400
+    connect-rate: 800
+    warmup: 100ms
+    messages: 0
+    metrics: [proxy.cpuPerConnection]
 also-show: [rtt.p50, proxy.peakMemory]
 
 threshold:
-  - after:proxy.cpuPerMessage < before + 5%
-  - after:rtt.p50 < before + 100us
+  - proxy.cpuPerMessage < control + 5%
+  - proxy.cpuPerConnection < control + 5%
+  - rtt.p50 < control + 100us
