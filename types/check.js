@@ -12,3 +12,6 @@ export const isWhole = (result) => result;
 
 /** @type {(user: import('../src/plan/step-kinds.js').UserApi) => import('./index.js').User} */
 export const isOffered = (user) => user;
+
+/** @type {(second: import('../src/experiment/observer.js').TrialSecond) => import('./index.js').Second} */
+export const isGiven = (second) => second;

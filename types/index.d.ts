@@ -56,10 +56,32 @@ export interface BattleKeys extends Scenario {
   'remote-command'?: string;
 }
 
+/** `hdr` is an HdrHistogram of microseconds. Null stands for no samples. */
+type Latency = Trial['series'][number]['rtt'];
+
+/** One second of one trial: its entry in `series`, and what only the whole trial has in a result. */
+export type Second = Trial['series'][number] &
+  Pick<Trial, 'target' | 'point' | 'repeat'> & {
+    /** When the first worker's figures for it arrived, as an ISO time. */
+    reportedAt: string;
+    /** Connections. */
+    failed: number;
+    dropped: number;
+    /** Messages. */
+    lost: number;
+    bytes: { sent: number; received: number };
+    /** `errors`, by cause. */
+    causes: Record<string, number>;
+    handshake: Latency;
+    plannedToReply: Latency;
+    delivery: Latency;
+    steps: Record<string, { count: number; failed: number; latency: Latency }>;
+  };
+
 export interface Observer {
   /** Stops the run, which then resolves with what was measured. */
   signal?: AbortSignal;
-  onSecond?: (second: Trial['series'][number] & Pick<Trial, 'target' | 'point' | 'repeat'>) => void;
+  onSecond?: (second: Second) => void;
 }
 
 export interface Comparison {

@@ -1,5 +1,15 @@
+import { OUTPUT_KINDS } from '../watch/outputs.js';
+
 /** Options that are about the command's own output, and no part of what is run. */
-const OWN_OPTIONS = ['output', 'json', 'deferVerdict', 'showChanges'];
+const OWN_OPTIONS = [
+  'output',
+  'json',
+  'deferVerdict',
+  'showChanges',
+  'trace',
+  'showSecrets',
+  ...Object.keys(OUTPUT_KINDS),
+];
 
 /**
  * Commander's options as the library's keys, which are the long flag names.

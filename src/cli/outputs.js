@@ -8,7 +8,7 @@ import { FORMATS } from '../report/formats.js';
 /** @typedef {{ output?: string[], json?: boolean }} OutputOptions */
 
 /** @param {string} path */
-const formatOf = (path) => extname(path).slice(1).toLowerCase();
+export const formatOf = (path) => extname(path).slice(1).toLowerCase();
 
 /**
  * Writes a draft next to a file, and removes it unless `use` has moved it. write-file-atomic would not do: on a

@@ -2,6 +2,7 @@ import { VERSION } from '../base/package.js';
 import { requirePackage } from '../base/require.js';
 import { visible } from '../base/visible.js';
 import { LOAD_FLAG_GROUPS, REPEAT_FLAG, RIG_FLAGS, TIME_LIMIT_FLAG } from '../plan/load-flags.js';
+import { OUTPUT_KINDS, STREAMED_FORMATS } from '../watch/outputs.js';
 import { EXAMPLES } from './examples.js';
 
 /** @import { Command } from 'commander' */
@@ -45,15 +46,30 @@ function addFlags(command, groups, canUndo = false) {
 const addThreshold = (command) =>
   command.option('--threshold <rule>', "a gate, such as 'rtt.p99<5ms'; repeatable", collect);
 
-/** @param {Command} command */
-const addOutput = (command) =>
+/** @param {Command} command @param {string[]} [moreFormats] */
+const addOutput = (command, moreFormats = []) =>
   addThreshold(command.optionsGroup('Results:'))
-    .option('-o, --output <file>', 'write .json, .md, .html, .csv, .xml (JUnit) or .hlog; repeatable', collect)
+    .option(
+      '-o, --output <file>',
+      `write .${['json', 'md', 'html', 'csv', 'xml (JUnit)', ...moreFormats].join(', .')} or .hlog; repeatable`,
+      collect,
+    )
     .option('--json', 'print the result as JSON in place of the tables');
 
 /** @param {Command} command */
+function addWatching(command) {
+  command
+    .optionsGroup('Watching:')
+    .option('--trace', 'run one user of each kind in place of the load, and print its upgrade and messages')
+    .option('--show-secrets', 'blank nothing in a trace');
+  for (const [name, { flag }] of Object.entries(OUTPUT_KINDS))
+    if (flag) command.option(`--${name} <${flag.value}>`, flag.help);
+  return command;
+}
+
+/** @param {Command} command */
 const addMeasuring = (command) =>
-  addOutput(command)
+  addOutput(addWatching(command), STREAMED_FORMATS)
     .option('--repeat <n|auto>', REPEAT_FLAG.help)
     .option('--time-limit <time>', TIME_LIMIT_FLAG.help)
     .option('--find-capacity', 'search for the highest --rate that keeps the thresholds');

@@ -1,34 +1,42 @@
 import { nowMs } from '../base/clock.js';
-import { counted, formatCount, formatTime } from '../base/quantity.js';
+import { counted, formatTime } from '../base/quantity.js';
 import { visible } from '../base/visible.js';
+import { LiveFigures } from '../watch/live/figures.js';
+import { clock, frameLines, logLine } from '../watch/live/lines.js';
+import { Screen } from '../watch/live/screen.js';
 
 /** @import { Result } from '../results/schema.js' */
 
-const ERASE_LINE = '\r\x1b[K';
 const LONG_BATTLE_TRIALS = 12;
+/** Just under a second, as progress comes four times in one. The terminal's drawing takes CPU from a battle too. */
+const FRAME_MS = 900;
+const LOG_LINE_MS = 10_000;
 
-/** @param {number} timeMs */
-const clock = (timeMs) => `${Math.floor(timeMs / 60_000)}:${String(Math.floor(timeMs / 1000) % 60).padStart(2, '0')}`;
-
-/** Tells on standard error how a run is going: a live line on a terminal, and a line for each trial in a log. */
+/** Tells on standard error how a run is going: a live view on a terminal, and plain lines in a log. */
 export class ProgressDisplay {
-  #isLive = Boolean(process.stderr.isTTY) && process.env.TERM !== 'dumb';
+  #screen = process.stderr.isTTY && process.env.TERM !== 'dumb' ? new Screen(process.stderr, () => this.#draw()) : null;
   #startedAtMs = nowMs();
+  #shownAtMs = nowMs();
   #trialCount = 1;
   /** @type {number | null} Set where time, and not a count of trials, ends the run. */
   #timeLimitMs = null;
   #doneCount = 0;
-  #heading = '';
-  #previous = { answered: 0, elapsedMs: 0 };
+  #doneAtMs = 0;
+  #description = '';
+  /** @type {LiveFigures | null} */
+  #figures = null;
+  /** @type {(columns: number) => string[]} */
+  #scorecard = () => [];
 
   /** @param {string} text */
   note(text) {
-    this.clear();
-    process.stderr.write(`${visible(text)}\n`);
+    if (this.#screen) this.#screen.print(`${visible(text)}\n`);
+    else process.stderr.write(`${visible(text)}\n`);
   }
 
-  clear() {
-    if (this.#isLive) process.stderr.write(ERASE_LINE);
+  async stop() {
+    await this.#screen?.close();
+    this.#screen = null;
   }
 
   /**
@@ -51,48 +59,57 @@ export class ProgressDisplay {
 
   /** @param {string} description */
   startTrial(description) {
-    this.#previous = { answered: 0, elapsedMs: 0 };
-    if (!description) return;
-    this.#heading = `[${this.#position()}] ${description}`;
-    if (this.#isLive) this.#draw('starting');
-    else this.note(this.#heading);
+    this.#description = description;
+    this.#figures = null;
+    this.#shownAtMs = nowMs();
+    if (this.#screen) this.#draw();
+    else if (description) this.note(this.#heading());
+  }
+
+  #heading() {
+    return `[${this.#position()}] ${this.#description}`;
   }
 
   #position() {
-    const spentMs = nowMs() - this.#startedAtMs;
-    if (this.#timeLimitMs !== null) return `${clock(spentMs)} of ${clock(this.#timeLimitMs)}`;
+    if (this.#timeLimitMs !== null) return `${clock(nowMs() - this.#startedAtMs)} of ${clock(this.#timeLimitMs)}`;
     const doneCount = Math.min(this.#doneCount, this.#trialCount - 1);
-    const left = doneCount > 0 ? `, ${clock((spentMs / doneCount) * (this.#trialCount - doneCount))} left` : '';
+    const endMs = this.#startedAtMs + ((this.#doneAtMs - this.#startedAtMs) / doneCount) * this.#trialCount;
+    const left = doneCount > 0 ? `, ${clock(Math.max(0, endMs - nowMs()))} left` : '';
     return `${doneCount + 1}/${this.#trialCount}${left}`;
   }
 
   /**
-   * @param {number} doneCount
-   * @returns {boolean} Whether those were the last.
+   * No load runs now, so this is the time for statistics.
+   * @param {Result} soFar
+   * @returns {Promise<boolean>} Whether those trials were the last.
    */
-  endTrials(doneCount) {
-    this.#doneCount = doneCount;
-    return doneCount === this.#trialCount;
+  async endTrials(soFar) {
+    this.#doneCount = soFar.trials.length;
+    this.#doneAtMs = nowMs();
+    if (this.#doneCount === this.#trialCount) return true;
+    if (this.#screen) this.#scorecard = (await import('../watch/live/scorecard.js')).scorecardOf(soFar);
+    return false;
   }
 
-  /** @param {import('../experiment/drive.js').Progress} progress */
-  update({ phase, elapsedMs, counts: { open, opened, failed, answered } }) {
-    if (!this.#isLive) return;
-    if (phase === 'waiting') return this.#draw(`starts in ${clock(-elapsedMs)}`);
-    const rate = (1000 * (answered - this.#previous.answered)) / (elapsedMs - this.#previous.elapsedMs);
-    this.#previous = { answered, elapsedMs };
-    const parts = [
-      opened > 0 && `${formatCount(opened)} opened`,
-      open > 0 && `${formatCount(open)} open`,
-      failed > 0 && `${formatCount(failed)} failed`,
-      answered > 0 && `${formatCount(answered)} replies (${formatCount(Math.max(0, rate))}/s)`,
-    ];
-    this.#draw([`${clock(elapsedMs)} ${phase}`, ...parts.filter(Boolean)].join(', '));
+  /** @param {import('../experiment/observer.js').TrialProgress} progress */
+  update(progress) {
+    const isFirst = this.#figures === null;
+    this.#figures ??= new LiveFigures(progress);
+    this.#figures.update(progress);
+    const waitedMs = nowMs() - this.#shownAtMs;
+    if (this.#screen ? waitedMs < FRAME_MS && !isFirst : waitedMs < LOG_LINE_MS) return;
+    this.#shownAtMs = this.#screen ? nowMs() : nowMs() - (waitedMs % LOG_LINE_MS);
+    if (this.#screen) this.#draw();
+    else this.note(logLine(this.#figures));
   }
 
-  /** @param {string} status */
-  #draw(status) {
-    const line = visible([this.#heading, status].filter(Boolean).join(': '));
-    process.stderr.write(ERASE_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
+  #draw() {
+    if (!this.#screen) return;
+    const { columns, rows } = this.#screen;
+    const heading = this.#description ? [this.#heading()] : [];
+    const figures = this.#figures ? frameLines(this.#figures, columns) : ['starting'];
+    // The scorecard gets the rows that are left, and goes first, where lines that come and go do not move it.
+    const scorecard = this.#scorecard(columns).slice(0, Math.max(0, rows - heading.length - figures.length - 1));
+    this.#screen.draw([...scorecard, ...(scorecard.length > 0 ? [''] : []), ...heading, ...figures]);
   }
 }

@@ -1,8 +1,9 @@
 import { addCounts } from '../base/numbers.js';
 import { Recorder } from '../results/recorder.js';
+import { SecondDetails } from './second-details.js';
 
 /** @import { Report } from '../load/load-group.js' */
-/** @import { Finding, Recording, Second } from '../results/schema.js' */
+/** @import { Finding, Recording } from '../results/schema.js' */
 
 /**
  * A lost worker takes its last second with it, and leaves messages that were sent and never settled.
@@ -23,16 +24,18 @@ function withUnsettledLost(recording) {
 /** Adds up a load's reports, for each of its targets. */
 export class Collector {
   #recorders;
+  #details;
   /** @type {Report['findings']} */
   #findings = [];
   #onSecond;
 
   /**
    * @param {number} targetCount
-   * @param {(target: number, second: Second) => void} onSecond
+   * @param {(target: number, second: import('./second-details.js').DetailedSecond) => void} onSecond
    */
   constructor(targetCount, onSecond) {
     this.#recorders = Array.from({ length: targetCount }, () => new Recorder());
+    this.#details = this.#recorders.map(() => new SecondDetails());
     this.#onSecond = onSecond;
   }
 
@@ -41,7 +44,10 @@ export class Collector {
    * @returns {Record<'open' | 'opened' | 'failed' | 'sent' | 'answered', number>} The counts so far, of all targets.
    */
   add({ recordings, findings, unreported }) {
-    for (const { target, recording } of recordings) this.#recorders[target].add(recording);
+    for (const { target, recording } of recordings) {
+      this.#recorders[target].add(recording);
+      this.#details[target].add(recording);
+    }
     this.#findings.push(...findings);
     this.#closeSeconds(false);
     const counts = { open: 0, opened: 0, failed: 0, sent: 0, answered: 0 };
@@ -52,7 +58,7 @@ export class Collector {
   /** @param {boolean} isOver */
   #closeSeconds(isOver) {
     for (const [target, recorder] of this.#recorders.entries())
-      for (const second of recorder.closeSeconds(isOver)) this.#onSecond(target, second);
+      for (const second of recorder.closeSeconds(isOver)) this.#onSecond(target, this.#details[target].take(second));
   }
 
   /**

@@ -1,7 +1,8 @@
-/** @import { Result, Second } from '../results/schema.js' */
+/** @import { Result } from '../results/schema.js' */
 /** @import { ExperimentPlan, PlannedPoint } from '../plan/experiment-plan.js' */
 
 /** @typedef {import('./drive.js').Progress & { point: PlannedPoint, targets: string[] }} TrialProgress */
+/** @typedef {import('./second-details.js').DetailedSecond & { target: string, point: string, repeat: number }} TrialSecond */
 
 /**
  * @typedef {object} Tracer Runs a few of the users in this process, where it can look on, in place of the workers.
@@ -12,7 +13,7 @@
 /**
  * @typedef {object} Observer Whoever started an experiment, and follows it.
  * @property {AbortSignal} signal Stops it. What was measured is kept.
- * @property {(second: Second & { target: string, point: string, repeat: number }) => void} onSecond
+ * @property {(second: TrialSecond) => void} onSecond
  * @property {(progress: TrialProgress) => void} onProgress
  * @property {(result: Result, extent: { trialCount: number } | { timeLimitMs: number }) => void} onPlanned
  * @property {(description: string) => void} onTrialStart Also for each step of a capacity search.

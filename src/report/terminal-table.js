@@ -31,13 +31,14 @@ export function wrap(text, columns) {
  * Deals the columns out over as few tables as fit the page, each led by the key columns.
  * @param {number[]} widths
  * @param {number} keyColumns
+ * @param {number} pageColumns
  */
-function paginate(widths, keyColumns) {
+function paginate(widths, keyColumns, pageColumns) {
   const keys = Array.from({ length: keyColumns }, (_, column) => column);
   const pages = [[...keys]];
   for (let column = keyColumns; column < widths.length; column++) {
     const page = pages[pages.length - 1];
-    const fits = sumOf([...page, column], (i) => widths[i] + GAP) - GAP <= PAGE_COLUMNS;
+    const fits = sumOf([...page, column], (i) => widths[i] + GAP) - GAP <= pageColumns;
     if (fits || page.length === keyColumns) page.push(column);
     else pages.push([...keys, column]);
   }
@@ -45,7 +46,7 @@ function paginate(widths, keyColumns) {
   const [before, last] = pages.slice(-2);
   if (last?.length === keyColumns + 1 && before.length > keyColumns + 2) {
     const [neighbour, orphan] = [before[before.length - 1], last[keyColumns]];
-    if (sumOf([...keys, neighbour, orphan], (i) => widths[i] + GAP) <= PAGE_COLUMNS)
+    if (sumOf([...keys, neighbour, orphan], (i) => widths[i] + GAP) <= pageColumns)
       last.splice(keyColumns, 0, ...before.splice(-1));
   }
   return pages;
@@ -56,7 +57,12 @@ function paginate(widths, keyColumns) {
  * @param {(text: string) => string} styleHead
  * @param {(text: string) => string} styleStrong
  */
-export function renderTable({ head: rawHead, rows: rawRows, keyColumns, hasProse, strong }, styleHead, styleStrong) {
+export function renderTable(
+  { head: rawHead, rows: rawRows, keyColumns, hasProse, strong },
+  styleHead,
+  styleStrong,
+  pageColumns = PAGE_COLUMNS,
+) {
   /** @type {typeof import('cli-table3')} */
   const Table = requirePackage('cli-table3');
   const [head, ...rows] = [rawHead, ...rawRows].map((row) => row.map(visible));
@@ -64,15 +70,15 @@ export function renderTable({ head: rawHead, rows: rawRows, keyColumns, hasProse
   const measure = (/** @type {(title: string) => string[]} */ pieces) =>
     head.map((title, column) =>
       Math.min(
-        column < keyColumns ? WIDEST_KEY : PAGE_COLUMNS,
+        column < keyColumns ? WIDEST_KEY : pageColumns,
         maxOf([...pieces(title), ...rows.map((row) => row[column])], widthOf),
       ),
     );
   const roomy = measure((title) => [title]);
-  const widths = paginate(roomy, keyColumns).length === 1 ? roomy : measure((title) => title.split(' '));
+  const widths = paginate(roomy, keyColumns, pageColumns).length === 1 ? roomy : measure((title) => title.split(' '));
   // Long names may have what the figures leave of the page.
   if (keyColumns === 1 && !hasProse) {
-    const spare = PAGE_COLUMNS - sumOf(widths.slice(1), (width) => width + GAP);
+    const spare = pageColumns - sumOf(widths.slice(1), (width) => width + GAP);
     widths[0] = Math.max(
       widths[0],
       Math.min(
@@ -84,10 +90,10 @@ export function renderTable({ head: rawHead, rows: rawRows, keyColumns, hasProse
   if (hasProse)
     widths[last] = Math.min(
       widths[last],
-      Math.max(20, PAGE_COLUMNS - sumOf(widths.slice(0, last), (width) => width + GAP)),
+      Math.max(20, pageColumns - sumOf(widths.slice(0, last), (width) => width + GAP)),
     );
 
-  const pages = paginate(widths, keyColumns).map((columns) => {
+  const pages = paginate(widths, keyColumns, pageColumns).map((columns) => {
     const table = new Table({
       chars: { ...NO_BORDERS, middle: ' '.repeat(GAP) },
       style: { 'padding-left': 0, 'padding-right': 0, head: [], border: [], compact: true },

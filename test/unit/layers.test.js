@@ -31,8 +31,22 @@ const MAY_IMPORT = {
   deployed: [],
   kubernetes: ['plan'],
   experiment: ['plan', 'results', 'host', 'load', 'rig', 'analysis'],
+  watch: ['plan', 'results', 'wire', 'transport', 'users', 'load', 'analysis', 'report', 'experiment'],
   'index.js': ['plan', 'results', 'analysis', 'experiment'],
-  cli: ['plan', 'results', 'host', 'echo', 'load', 'rig', 'analysis', 'report', 'kubernetes', 'experiment', 'index.js'],
+  cli: [
+    'plan',
+    'results',
+    'host',
+    'echo',
+    'load',
+    'rig',
+    'analysis',
+    'report',
+    'kubernetes',
+    'experiment',
+    'watch',
+    'index.js',
+  ],
 };
 
 function cyclesIn(nodes, nextOf) {
