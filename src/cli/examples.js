@@ -9,6 +9,7 @@ export const EXAMPLES = {
     "-A 500 --rate 5000 --duration 30s --threshold 'rtt.p99<5ms' ws://127.0.0.1:8080",
     '-A 50000 -M 0 --hold 1m ws://127.0.0.1:8080',
     "-A 100 --data users.csv -H 'Authorization: Bearer {{token}}' ws://127.0.0.1:8080",
+    'test.yaml --trace',
   ),
   battle: examples(
     'battle',

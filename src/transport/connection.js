@@ -235,7 +235,7 @@ export class Connection {
     else if (state !== OPEN && waitedMs >= timeoutMs) this.#end(state === CLOSING ? CLOSE_TIMEOUT : HANDSHAKE_TIMEOUT);
   }
 
-  /** @param {Buffer} payload */
+  /** @type {import('../wire/frame-reader.js').FrameListener['onMessage']} */
   onMessage(payload) {
     if (this.#state !== ENDED) this.#listener.onMessage(payload, this.#inbox.arrivedAtMs);
   }
