@@ -233,6 +233,14 @@ export interface Scenario {
             vars?: {
               [k: string]: string | number | boolean;
             };
+            /**
+             * By version: more vars for a program older than that.
+             */
+            'vars-before'?: {
+              [k: string]: {
+                [k: string]: string | number | boolean;
+              };
+            };
           }
       )[];
   /**

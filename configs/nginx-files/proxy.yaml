@@ -8,6 +8,8 @@ command:
   - "{{^vars.oldNginx}}stderr{{/vars.oldNginx}}"
   - -c
   - "{{config}}"
+vars-before:
+  1.19.5: { oldNginx: true }
 template: nginx.conf
 version: [-v]
 install: { apt: nginx, brew: nginx }

@@ -136,16 +136,16 @@ async function startProxy({ topology, point, tls }, spec, backends, cpus) {
     setup,
     wiring,
   );
+  const ownWorkers = spec.programs[0].config?.ownWorkers;
+  const count = ownWorkers ?? workers;
   const why =
-    workers <= neededWorkers
+    !ownWorkers && workers <= neededWorkers
       ? `to fit ${formatCount(peakConnections)} connections under the open-file limit`
       : 'by its own config, so it is not like the others';
-  const message = `Ran ${counted(workers, 'worker process', 'worker processes')} in place of ${proxyWorkers}, ${why}.`;
-  return {
-    url: urlOf(endpoints),
-    configs,
-    findings: workers > proxyWorkers ? [{ code: 'more-processes', message }] : [],
-  };
+  const ran = ownWorkers ? counted(count, 'worker', 'workers') : counted(count, 'worker process', 'worker processes');
+  const code = count > proxyWorkers ? 'more-processes' : ownWorkers && count < proxyWorkers && 'fewer-workers';
+  const message = `Ran ${ran} in place of ${proxyWorkers}, ${why}.`;
+  return { url: urlOf(endpoints), configs, findings: code ? [{ code, message }] : [] };
 }
 
 /**

@@ -19,6 +19,8 @@ import { readYaml } from './yaml-file.js';
  * @property {boolean} isBuiltIn
  * @property {Record<string, string>} [files] What a deployed config reads, by name in the trial's folder.
  * @property {{ sha256: string, settings: Record<string, string>, missing: string[] }} [described] For the result.
+ * @property {number} [ownWorkers] The processes or threads that a deployed config asks for.
+ * @property {boolean} [needsLogSink]
  * @property {string[]} [secrets] Its other values, which the program's log may quote.
  */
 
@@ -31,6 +33,7 @@ import { readYaml } from './yaml-file.js';
  * @property {{ apt?: string, brew?: string, other?: string }} install
  * @property {'processes' | 'threads'} scale
  * @property {number} filesEach Open files, for each connection.
+ * @property {Manifest['vars-before']} varsBefore
  * @property {string} home The folder that defines it: a built-in's name, or a path.
  */
 
@@ -138,6 +141,7 @@ export function planProxy(entry, folder, depth = 1) {
           install: binary ? {} : install,
           scale,
           filesEach: manifest['files-each'] ?? 2,
+          varsBefore: manifest['vars-before'],
           home,
           versionArgs: splitWords(manifest.version),
         },

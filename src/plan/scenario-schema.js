@@ -33,6 +33,10 @@ export const manifestSchema = v.strictObject({
   behind: optional('A second proxy that this one forwards to. Both are sampled.', text),
   serves: optional('It answers HTTP requests itself, with no backend.', v.boolean()),
   vars: optional("Values for {{vars.NAME}} in its template and the backend's.", v.record(text, scalar)),
+  'vars-before': optional(
+    'By version: more vars for a program older than that.',
+    v.record(text, v.record(text, scalar)),
+  ),
 });
 
 const proxy = v.strictObject({

@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { StartError } from '../base/errors.js';
 import { countLeaves, processesIn } from '../host/process-tree.js';
 import { makeScratchFolder } from '../host/scratch.js';
+import { openLogSink } from './log-sink.js';
 import { freePorts, waitUntilListening } from './ports.js';
 import { launchProgram, nameOf, withUsersLines } from './program.js';
 import { readRequestLog } from './request-log.js';
 import { Service } from './service.js';
+import { varsForVersion } from './version-vars.js';
 import { processesNeeded, templateView } from './view.js';
 
 /** @import { Setup, Endpoint } from './view.js' */
@@ -55,14 +57,19 @@ export async function startPrograms(role, chain, setup, { backends, portCount, f
     // Threads share one open-file limit, so more files take more copies of the program, all on one port.
     const copies = program.scale === 'threads' ? needed : 1;
     const processes = program.scale === 'threads' ? copies : workers;
-    const view = templateView(ownSetup, {
-      ports,
-      backends: endpoints,
-      workers: Math.ceil(workers / copies),
-      processes,
-      isBackend: role === 'backend',
-      filesEach: program.filesEach,
-    });
+    const vars = { ...(await varsForVersion(program)), ...setup.vars };
+    const view = templateView(
+      { ...ownSetup, vars },
+      {
+        ports,
+        backends: endpoints,
+        workers: Math.ceil(workers / copies),
+        processes,
+        isBackend: role === 'backend',
+        filesEach: program.filesEach,
+        logSink: program.config?.needsLogSink ? await openLogSink(teardown) : undefined,
+      },
+    );
     endpoints = ports.map((port) => ({ address: ownSetup.address, port }));
     for (let copy = 0; copy < copies; copy++) {
       const folder = join(scratch.path, `${position}-${copy}`);

@@ -39,11 +39,11 @@ export function processesNeeded(peakConnections, filesEach) {
 /**
  * The values that templates can use.
  * @param {Setup} setup
- * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean, filesEach?: number }} place
+ * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean, filesEach?: number, logSink?: string }} place
  */
 export function templateView(
-  { address, peakConnections, tls, responseBytes, vars },
-  { ports, backends, workers, processes, isBackend, filesEach = 2 },
+  { address, peakConnections, workers: askedWorkers, tls, responseBytes, vars },
+  { ports, backends, workers, processes, isBackend, filesEach = 2, logSink },
 ) {
   const share = Math.ceil((peakConnections / processes) * HEADROOM);
   const connections = Math.min(Math.max(share, LEAST_CONNECTION_SLOTS), Math.floor(socketsPerProcess() / filesEach));
@@ -62,6 +62,7 @@ export function templateView(
     backends: upstreams,
     balances: upstreams.length > 1,
     workers,
+    askedWorkers,
     processSlots: workers + RETIRING_PROCESSES,
     connections,
     allConnections: connections * processes,
@@ -75,6 +76,7 @@ export function templateView(
     curves: 'X25519:prime256v1',
     http: responseBytes !== null,
     isBackend,
+    logSink,
     root: process.getuid?.() === 0,
     vars,
   };

@@ -111,6 +111,7 @@ export const RIG_FINDINGS = {
   },
   'proxy-missing': { severity: 'note' },
   'more-processes': { severity: 'note' },
+  'fewer-workers': { severity: 'note' },
   'rss-only': {
     severity: 'note',
     check: ({ proxy }) => proxy?.memoryKind === 'rss' && 'Memory is RSS, which counts shared pages once per process.',

@@ -24,7 +24,7 @@ export function findingLines({ trials, findings }) {
   const all = trials.flatMap((trial) => trial.findings.map((finding) => ({ trial, finding })));
   // Where the message is a proxy's own log or count, each proxy has its own to show.
   const groups = groupBy(all, ({ trial, finding }) =>
-    /^(proxy-|more-processes)/.test(finding.code) ? `${finding.code} ${trial.target}` : finding.code,
+    /^(proxy-|more-processes|fewer-workers)/.test(finding.code) ? `${finding.code} ${trial.target}` : finding.code,
   );
   const lines = [...groups.values()].map((group) => {
     const line = lineOf(group[group.length - 1].finding);
