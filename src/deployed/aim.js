@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.js';
+import { refuseSecondHop } from './hops.js';
 
 /** @import { Listeners, Route } from './statement.js' */
 /** @typedef {{ host?: string, path?: string }} Aim What the load asks for. */
@@ -10,13 +11,16 @@ import { UsageError } from '../base/errors.js';
  */
 const preferring = (routes, test) => (routes.some(test) ? routes.filter(test) : routes);
 
+/** @param {string | undefined} host */
+const nameIn = (host) => host?.toLowerCase().replace(/:\d+$/, '');
+
 /**
  * The routes that a WebSocket with this aim most likely takes.
  * @param {Route[]} routes
  * @param {Aim} aim
  */
 function likeliest(routes, { host, path }) {
-  const name = host?.toLowerCase().replace(/:\d+$/, '');
+  const name = nameIn(host);
   const byName = preferring(routes, ({ hosts }) => name && hosts.includes(name));
   const byHost = preferring(byName, ({ hosts }) => name && (hosts.includes(name) || hosts.length === 0));
   const byPath = preferring(byHost, (route) => path && (route.path === null || path.startsWith(route.path)));
@@ -57,5 +61,9 @@ export function chooseListeners(routes, aim) {
   const likely = likeliest(routes, aim);
   if (likely[0].obstacle) throw new UsageError(likely[0].obstacle);
   const [plain, tls] = [false, true].map((wanted) => likely.find(({ isTls }) => isTls === wanted));
+  /** @param {Route} route */
+  const fitsLoad = ({ hosts, path }) =>
+    (hosts.length === 0 || hosts.includes(nameIn(aim.host) ?? '')) && (aim.path ?? '/').startsWith(path ?? '/');
+  for (const taken of [plain, tls]) if (taken) refuseSecondHop(taken, routes, fitsLoad);
   return { listeners: { plain: plain?.listener ?? null, tls: tls?.listener ?? null }, tlsVersion: tls?.tlsVersion };
 }

@@ -78,9 +78,9 @@ export class Notes {
   /**
    * Takes a file along, and gives its name in the trial's folder.
    * @param {Statement} statement
-   * @param {{ name: string, text: string }} file
+   * @param {{ name: string, asSaved: string }} file
    */
-  carry(statement, { name, text }) {
+  carry(statement, { name, asSaved: text }) {
     const carried = this.#files.get(name) ?? { name: this.newName('file'), text };
     this.#files.set(name, carried);
     this.change(statement, `reads a copy of ${name}`);

@@ -3,12 +3,12 @@ import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../base/errors.js';
 import { groupBy } from '../base/numbers.js';
 import { chooseListeners } from './aim.js';
-import { asTemplate, Notes } from './copy.js';
-import { haproxySetting } from './haproxy/keywords.js';
+import { asTemplate, Notes, slot } from './copy.js';
+import { haproxySetting, haproxyWorkers } from './haproxy/keywords.js';
 import { HaproxyRewriter } from './haproxy/rewrite.js';
 import { haproxyRoutes } from './haproxy/routes.js';
 import { isSection, parseHaproxy } from './haproxy/syntax.js';
-import { holdsData, nginxSetting } from './nginx/directives.js';
+import { holdsData, nginxSetting, nginxWorkers } from './nginx/directives.js';
 import { readNginx } from './nginx/includes.js';
 import { NginxRewriter } from './nginx/rewrite.js';
 import { nginxRoutes } from './nginx/routes.js';
@@ -19,8 +19,20 @@ import { DISK, treeAtCommit } from './trees.js';
 /** @import { Statement } from './statement.js' */
 
 const DIALECTS = {
-  nginx: { read: readNginx, routes: nginxRoutes, setting: nginxSetting, Rewriter: NginxRewriter },
-  haproxy: { read: parseHaproxy, routes: haproxyRoutes, setting: haproxySetting, Rewriter: HaproxyRewriter },
+  nginx: {
+    read: readNginx,
+    routes: nginxRoutes,
+    setting: nginxSetting,
+    workers: nginxWorkers,
+    Rewriter: NginxRewriter,
+  },
+  haproxy: {
+    read: parseHaproxy,
+    routes: haproxyRoutes,
+    setting: haproxySetting,
+    workers: haproxyWorkers,
+    Rewriter: HaproxyRewriter,
+  },
 };
 /** A shorter word is more likely a keyword, and blanking it would garble the proxy's message. */
 const SHORTEST_SECRET = 8;
@@ -52,6 +64,21 @@ function sortValues(statements, settingOf) {
     settings: Object.fromEntries([...byName].map(([name, own]) => [name, own.map(([, value]) => value).join(', ')])),
     values: [...new Set(others.filter(({ length }) => length >= SHORTEST_SECRET))],
   };
+}
+
+/**
+ * What the proxy's log could give away of these values: it cannot quote what is not in the copy.
+ * @param {string[]} values
+ * @param {string} copy
+ */
+function quotable(values, copy) {
+  // The copy writes some characters as escapes, which would cling to the next word.
+  const written = new Set([copy, copy.replace(/\\(x..|[trn])/g, ' ')].flatMap((text) => text.match(/\w+/g)));
+  return values.flatMap((value) => {
+    const parts = value.match(/\w+/g) ?? [];
+    const kept = parts.filter((part) => written.has(part));
+    return kept.length === parts.length ? value : kept.filter(({ length }) => length >= SHORTEST_SECRET);
+  });
 }
 
 /**
@@ -95,16 +122,15 @@ export function readDeployed(path, ref) {
       const { listeners, tlsVersion } = chooseListeners(routes, aim);
       const { text, files, changes } = rewrite(listeners);
       const { settings, values } = sortValues(statements, dialect.setting);
-      const isInCopy = (/** @type {string} */ value) =>
-        (value.match(/\w+/g) ?? []).every((part) => text.includes(part));
       const config = {
         file: kind === 'nginx' ? 'nginx.conf' : 'haproxy.cfg',
         text: asTemplate(text),
         isBuiltIn: false,
         files,
+        ownWorkers: dialect.workers(statements),
+        needsLogSink: text.includes(slot('logSink')),
         described: { sha256: source.hash(), settings, missing },
-        // The proxy cannot quote what is not in the copy.
-        secrets: [...values.filter(isInCopy), ...Object.values(files)],
+        secrets: [...quotable(values, text), ...Object.values(files)],
       };
       /** @type {'also' | 'only' | 'never'} */
       const tls = listeners.tls === null ? 'never' : listeners.plain === null ? 'only' : 'also';

@@ -100,7 +100,9 @@ export class Source {
     const real = this.#follow(path);
     if (!real || this.#tree.typeOf(real) !== 'file')
       throw refusal(place, `there is no file ${name}${this.#tree.suffix}`);
-    const text = this.#tree.read(real);
+    const asSaved = this.#tree.read(real);
+    // A checkout on Windows is the same config, also inside a quote that spans lines.
+    const text = asSaved.replaceAll('\r\n', '\n');
     this.#characterCount += text.length;
     if (++this.#readCount > MAX_READS || this.#characterCount > MAX_TOTAL_CHARACTERS)
       throw refusal(place, 'the config is beyond the limit of 1,000 included files, or of 10 MB in all');
@@ -109,7 +111,7 @@ export class Source {
     if (controlAt !== -1)
       throw refusal({ at: `${label}:${text.slice(0, controlAt).split('\n').length}` }, 'this is a control character');
     this.#hash.update(JSON.stringify([name, text]));
-    return { name: label, text };
+    return { name: label, text, asSaved };
   }
 
   readMain() {

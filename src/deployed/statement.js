@@ -9,7 +9,9 @@ import { UsageError } from '../base/errors.js';
 
 /**
  * @typedef {object} Route One way through a config to an application.
- * @property {string} listener The address that it is reached on in production.
+ * @property {string} listener Names the port that it is reached on in production.
+ * @property {string} socket The listener's address, as it is written.
+ * @property {{ address: string, at: string }[]} upstreams Where it leads in production.
  * @property {boolean} isTls
  * @property {'1.2' | '1.3'} tlsVersion The latest that the listener is sure to speak.
  * @property {string[]} hosts Those that it can be asked for by.

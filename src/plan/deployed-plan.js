@@ -84,8 +84,14 @@ export function fitToConfigs(specs, points, isHttp) {
   const proxies = specs.map(({ deployed, ...spec }, i) => {
     const copy = copies[i];
     if (!copy) return spec;
-    // Copies of a program would multiply the limits that its config sets.
-    const program = { ...spec.programs[0], config: copy.config, scale: /** @type {const} */ ('processes') };
+    const program = {
+      ...spec.programs[0],
+      config: copy.config,
+      // Copies of a program would multiply the limits that its config sets.
+      scale: /** @type {const} */ ('processes'),
+      // A name that is still there, as in an ACL's list, then fails in glibc with no question sent.
+      env: { RES_OPTIONS: 'attempts:0', ...spec.programs[0].env },
+    };
     return { ...spec, programs: [program], tls: copy.tls, changes: copy.changes };
   });
   const sides = new Set(copies.map((copy) => copy?.tls));

@@ -1,12 +1,24 @@
 import assert from 'node:assert/strict';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { readProc } from '../../src/host/proc.js';
+import { findProgram } from '../../src/host/programs.js';
+import { assertFindings } from '../support/findings.js';
 import { commitAll } from '../support/git.js';
-import { FAILED_OR_LATE, folderWith, HELD_OR_LATE, measured, needs, refused, wsbattle } from '../support/wsbattle.js';
+import {
+  FAILED_OR_LATE,
+  folderWith,
+  HELD_OR_LATE,
+  measured,
+  needs,
+  needsLinux,
+  refused,
+  wsbattle,
+} from '../support/wsbattle.js';
 
 const LOAD = '-A 20 -M 2 -W 1';
 const SECRET = 'opensesame';
@@ -96,6 +108,10 @@ test('an HAProxy config runs unedited, with and without TLS, from a scenario', n
         http-request deny unless { hdr(x-key) -m beg {{port}}\\ open }
         http-request deny unless { hdr(host),map(/etc/haproxy/hosts.map) -m str yes }
         use_backend sockets if is_socket { path_beg /live } { hdr(host) -i chat.test }
+        acl is_office src vpn.invalid
+        use_backend billing if is_office
+      backend billing
+        server a ${tcp} ssl verify required ca-file ${theirs}/ca.pem sni str(a) send-proxy
       backend sockets
         option httpchk GET /health
         server a ${tcp} check inter 10ms\n server b ${tcp} check addr 127.0.0.1 inter 10ms`),
@@ -137,4 +153,42 @@ test("a proxy's complaint about its config does not give a secret away", needs('
   assert.notEqual(code, 0);
   assert.match(stdout, /invalid parameter \S+ in site:1\b/);
   assert.ok(!stdout.includes(SECRET));
+});
+
+const datagramsReceived = () => Number(/^Udp: (\d+)/m.exec(readProc('net/snmp'))[1]);
+
+test(
+  "HAProxy's log is received, and a config's own workers are pointed out",
+  needsLinux('haproxy', 'nginx'),
+  async (t) => {
+    const production = await decoy(t);
+    const { tcp, udp } = production;
+    const site = `server { listen ${tcp}; location / { ${UPGRADE} proxy_set_header Connection upgrade;
+    proxy_http_version 1.1; proxy_pass http://${tcp}; } }`;
+    const cwd = folderWith(t, {
+      three: `global\n nbthread 3\nlisten app\n mode http\n log ${udp} local0\n option httplog\n bind ${tcp}\n server a ${tcp}`,
+      one: `events {} http { ${site} }`,
+    });
+    const before = datagramsReceived();
+    const { result } = await measured(HELD_OR_LATE, 'battle --config three --config one --proxy-workers 2', LOAD, {
+      cwd,
+    });
+    assert.ok(datagramsReceived() - before >= 20);
+    assertFindings(result.trials[0], { has: 'more-processes', lacks: 'fewer-workers' });
+    assertFindings(result.trials[1], { has: 'fewer-workers', lacks: 'more-processes' });
+    production.assertUntouched();
+  },
+);
+
+test('an nginx from before 1.19.5 gets neither -e nor ssl_conf_command', needs('nginx'), async (t) => {
+  const cwd = folderWith(t, {
+    // It refuses what 1.18 does, and is otherwise the nginx that is installed.
+    old: `#!/bin/sh
+      case " $* " in *' -v '*) echo 'nginx version: nginx/1.18.0'; exit;; *' -e '*) exit 1;; esac
+      ! grep ssl_conf_command nginx.conf && exec '${findProgram('nginx')}' -e stderr "$@"`,
+    's.yaml': 'proxies: [{ name: old, use: nginx, binary: ./old }]',
+  });
+  chmodSync(join(cwd, 'old'), 0o755);
+  const { result } = await measured(HELD_OR_LATE, 'battle s.yaml --tls', LOAD, { cwd });
+  assert.deepEqual(answeredBy(result), { old: 40 });
 });

@@ -1,4 +1,4 @@
-import { lookUpIn, oneOf } from '../statement.js';
+import { lookUpIn, named, oneOf } from '../statement.js';
 
 /** Safe, and their values shape performance and are no secrets. */
 const isTuning = oneOf(`maxconn maxconnrate maxsessrate maxsslconn maxsslrate maxpipes nbthread tune.* nosplice
@@ -35,6 +35,9 @@ export const whyLeftOut = lookUpIn({
   'resolvers mailers email-alert peers': 'no other machine is reached',
 });
 
+/** Server options that the backend cannot answer. */
+export const isUnspoken = oneOf('ssl send-proxy* proto');
+
 /** @typedef {(option: string) => { argCount: number, isKept: boolean } | undefined} OptionTable */
 
 /** @type {OptionTable} */
@@ -53,11 +56,14 @@ export const bindOption = lookUpIn({
 
 /** @type {OptionTable} */
 export const serverOption = lookUpIn({
-  'backup disabled enabled non-stick': { argCount: 0, isKept: true },
-  'weight maxconn minconn maxqueue cookie slowstart pool-* max-reuse': { argCount: 1, isKept: true },
+  'backup disabled enabled non-stick ssl no-ssl send-proxy* no-send-proxy*': { argCount: 0, isKept: true },
+  'weight maxconn minconn maxqueue cookie slowstart pool-* max-reuse proto alpn sni': { argCount: 1, isKept: true },
   'check no-check check-ssl check-send-proxy agent-check': { argCount: 0, isKept: false },
   [`inter fastinter downinter rise fall port addr agent-* track observe on-error on-marked-* error-limit id source
-    resolvers resolve-* init-addr check-sni check-alpn verify`]: { argCount: 1, isKept: false },
+    resolvers resolve-* init-addr check-sni check-alpn verify verifyhost ca-file crl-file crt`]: {
+    argCount: 1,
+    isKept: false,
+  },
 });
 
 /**
@@ -77,4 +83,13 @@ export function haproxySetting(words) {
     return limits.length > 0 ? [keyword, limits.join(' ')] : null;
   }
   return isTuning(keyword) ? [keyword, args.join(' ') || 'on'] : null;
+}
+
+/**
+ * The threads that a config asks for, if it does.
+ * @param {import('../statement.js').Statement[]} sections
+ */
+export function haproxyWorkers(sections) {
+  const lines = named(sections, 'global').flatMap(({ block }) => named(block, 'nbthread'));
+  return Number(lines.at(-1)?.words[1]) || undefined;
 }

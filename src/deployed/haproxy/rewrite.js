@@ -1,6 +1,15 @@
 import { lineFrom, slot, unless, when } from '../copy.js';
-import { named, notKnownSafe, oneOf, refusal } from '../statement.js';
-import { bindOption, isKept, isSafeAction, isSafeOption, serverOption, whyLeftOut } from './keywords.js';
+import { notKnownSafe, oneOf, refusal } from '../statement.js';
+import { withoutHostNames } from './host-names.js';
+import {
+  bindOption,
+  haproxyWorkers,
+  isKept,
+  isSafeAction,
+  isSafeOption,
+  serverOption,
+  whyLeftOut,
+} from './keywords.js';
 import { writeHaproxy } from './syntax.js';
 
 /** @import { Listeners, Statement } from '../statement.js' */
@@ -8,7 +17,6 @@ import { writeHaproxy } from './syntax.js';
 const isKeptSection = oneOf('global defaults frontend backend listen userlist cache http-errors');
 const isRule = oneOf('http-request http-response http-after-response tcp-request tcp-response');
 const isWithdrawn = oneOf('reqadd reqrep reqirep reqdel reqidel reqdeny reqideny rspadd rsprep rspirep rspdel rspidel');
-const isUnspoken = oneOf('ssl send-proxy* proto');
 /** In a rule that answers by itself, a path follows each of these. */
 const isFileOption = oneOf('file lf-file errorfile');
 
@@ -41,9 +49,9 @@ export class HaproxyRewriter {
 
   /** @param {Statement[]} sections */
   rewrite(sections) {
-    const hasThreads = named(sections, 'global').some(({ block }) => named(block, 'nbthread').length > 0);
+    const threads = haproxyWorkers(sections) ? '' : `nbthread ${slot('askedWorkers')}\n`;
     // Production's maxconn may need more open files than this machine allows.
-    const ours = `global\nno strict-limits\n${hasThreads ? '' : `nbthread ${slot('workers')}\n`}`;
+    const ours = `global\nno strict-limits\n${threads}`;
     return ours + sections.map((section) => this.#section(section)).join('');
   }
 
@@ -94,9 +102,10 @@ export class HaproxyRewriter {
         return this.#line(statement);
       case 'log':
         if (isOff || args[0] === 'global') return this.#line(statement);
-        this.#notes.change(statement, "goes to a socket in the trial's folder, which nothing reads");
-        return this.#line(statement, [keyword, 'unix@log.sock', ...args.slice(1)]);
+        this.#notes.change(statement, "goes to the trial's own syslog socket");
+        return lineFrom(statement, `log ${slot('logSink')} ${writeHaproxy(args.slice(1), statement)}`);
       case 'errorfile':
+      case 'http-error':
         return this.#notes.leaveOut(statement, "HAProxy's own error pages are used");
       case 'stick-table':
         if (args.includes('peers')) this.#notes.change(statement, 'has no peers');
@@ -118,7 +127,9 @@ export class HaproxyRewriter {
       const action = (keyword.startsWith('tcp') ? args[1] : args[0])?.split('(')[0] ?? '';
       if (args[0] !== 'inspect-delay' && !isSafeAction(action)) throw notKnownSafe(statement, action);
     } else if (!isKept(keyword)) throw notKnownSafe(statement);
-    return this.#line(statement, this.#withFilesCarried(statement));
+    const numeric = withoutHostNames(words);
+    if (numeric.some((word, i) => word !== words[i])) this.#notes.change(statement, 'looks no name up');
+    return this.#line(statement, this.#withFilesCarried({ ...statement, words: numeric }));
   }
 
   /**
@@ -147,15 +158,14 @@ export class HaproxyRewriter {
     const leftOut = new Set();
     for (let i = 0; i < words.length; ) {
       const option = table(words[i]);
-      if (!option && isUnspoken(words[i]))
-        throw refusal(statement, `the backend does not speak "${words[i]}", and without it the cost would be wrong`);
       if (!option) throw notKnownSafe(statement, words[i]);
       if (option.isKept) kept.push(...words.slice(i, i + option.argCount + 1));
       else leftOut.add(words[i]);
       i += option.argCount + 1;
     }
     if (leftOut.size > 0) this.#notes.change(statement, `without ${[...leftOut].join(', ')}`);
-    return kept;
+    // A server off the load's route may keep its TLS, but production's authority is not here.
+    return table === serverOption && kept.includes('ssl') ? [...kept, 'verify', 'none'] : kept;
   }
 
   /** @param {Statement} statement */

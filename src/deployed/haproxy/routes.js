@@ -1,4 +1,5 @@
 import { isHostName, named } from '../statement.js';
+import { isUnspoken } from './keywords.js';
 
 /** @import { Route, Statement } from '../statement.js' */
 
@@ -26,9 +27,24 @@ function testsOf([keyword, ...terms], acls) {
 }
 
 /**
+ * Why no load can go to a backend's servers, if that is so.
+ * @param {Statement} backend
+ * @param {Statement[]} sections
+ */
+function obstacleIn(backend, sections) {
+  const defaults = named(sections.slice(0, sections.indexOf(backend)), 'defaults').at(-1);
+  const lines = [defaults, backend].flatMap((one) => named(one?.block, 'default-server', 'server', 'server-template'));
+  for (const { words, at } of lines) {
+    const option = words.slice(words[0] === 'default-server' ? 1 : 3).find(isUnspoken);
+    if (option) return `${at}: the backend does not speak "${option}", and without it the cost would be wrong`;
+  }
+  return null;
+}
+
+/**
  * @param {Statement} frontend
  * @param {Statement[]} sections
- * @returns {Pick<Route, 'hosts' | 'path' | 'isWebSocket'>[]}
+ * @returns {Pick<Route, 'hosts' | 'path' | 'isWebSocket' | 'obstacle' | 'upstreams'>[]}
  */
 function rulesOf(frontend, sections) {
   const own = named(frontend.block, 'use_backend', 'default_backend');
@@ -52,6 +68,8 @@ function rulesOf(frontend, sections) {
           .filter(isHostName),
         path: path ?? (valuesOf(/^(path|url)/).length > 0 || name?.includes('%[') ? null : '/'),
         isWebSocket,
+        obstacle: backend ? obstacleIn(backend, sections) : null,
+        upstreams: named(backend?.block, 'server').map(({ words, at }) => ({ address: words[2] ?? '', at })),
       };
     },
   );
@@ -77,9 +95,10 @@ export function haproxyRoutes(sections) {
       return rulesOf(frontend, sections).map((rule) => ({
         ...rule,
         listener: at,
+        socket: words[1] ?? '',
         isTls,
         tlsVersion: /** @type {Route['tlsVersion']} */ (is12 ? '1.2' : '1.3'),
-        obstacle: words.includes('accept-proxy') ? `${at}: the load does not speak the PROXY protocol` : null,
+        obstacle: words.includes('accept-proxy') ? `${at}: the load does not speak the PROXY protocol` : rule.obstacle,
       }));
     });
   });

@@ -1,4 +1,4 @@
-import { lookUpIn, oneOf } from '../statement.js';
+import { lookUpIn, named, oneOf } from '../statement.js';
 
 /** Safe, and their values shape performance and are no secrets. */
 const isTuning = oneOf(`
@@ -66,4 +66,13 @@ export function nginxSetting([name, ...args]) {
   if (name === 'server' && args.length > 1) return [name, args.slice(1).join(' ')];
   if (name !== 'proxy_set_header' || !/^(upgrade|connection)$/i.test(args[0])) return null;
   return [`${name} ${args[0]}`, args[1] || '""'];
+}
+
+/**
+ * The workers that a config asks for, unless it leaves them to the machine. A lone site has no say.
+ * @param {import('../statement.js').Statement[]} statements
+ */
+export function nginxWorkers(statements) {
+  const [own] = named(statements, 'worker_processes');
+  return own ? Number(own.words[1]) || undefined : named(statements, 'events').length > 0 ? 1 : undefined;
 }

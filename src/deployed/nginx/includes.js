@@ -40,7 +40,7 @@ function filesOf(include, source, notes) {
   }
   if (stock === undefined) notes.miss(include);
   else notes.change(include, `replaced by a stand-in for ${basename(words[1])}`);
-  return [{ name: basename(words[1]), text: stock ?? '' }];
+  return [{ name: `stand-in for ${basename(words[1])}`, text: stock ?? '' }];
 }
 
 /**
@@ -62,16 +62,19 @@ function upgradeMapFor(statements, notes) {
  * @param {import('../copy.js').Notes} notes
  */
 export function readNginx(main, source, notes) {
-  /** @type {(statements: Statement[], depth: number) => Statement[]} */
-  const expand = (statements, depth) =>
+  /** @type {(statements: Statement[], chain: string[]) => Statement[]} */
+  const expand = (statements, chain) =>
     statements.flatMap((statement) => {
       const { words, block } = statement;
-      if (words[0] !== 'include') return [{ ...statement, ...(block && { block: expand(block, depth) }) }];
-      if (depth >= MAX_DEPTH)
-        throw refusal(statement, `includes are nested beyond the limit of ${MAX_DEPTH}; does a file include itself?`);
-      return filesOf(statement, source, notes).flatMap((file) => expand(parseNginx(file), depth + 1));
+      if (words[0] !== 'include') return [{ ...statement, ...(block && { block: expand(block, chain) }) }];
+      if (chain.length > MAX_DEPTH) throw refusal(statement, `includes are nested beyond the limit of ${MAX_DEPTH}`);
+      return filesOf(statement, source, notes).flatMap((file) => {
+        const longer = [...chain, file.name];
+        if (chain.includes(file.name)) throw refusal(statement, `a file includes itself: ${longer.join(' > ')}`);
+        return expand(parseNginx(file), longer);
+      });
     });
-  const statements = expand(parseNginx(main), 0);
+  const statements = expand(parseNginx(main), [main.name]);
   const isWhole = named(statements, 'http', 'events', 'stream').length > 0;
   if (isWhole) return statements;
   return [{ words: ['http'], at: main.name, block: [...upgradeMapFor(statements, notes), ...statements] }];

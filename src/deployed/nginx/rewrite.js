@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { lineFrom, slot, unless, when } from '../copy.js';
 import { named, notKnownSafe, oneOf, refusal } from '../statement.js';
 import { holdsData, holdsDirectives, isKept, whyLeftOut } from './directives.js';
+import { splitPass } from './pass.js';
 import { listensOf } from './routes.js';
 import { writeNginx } from './syntax.js';
 
@@ -109,6 +110,7 @@ export class NginxRewriter {
         return this.#notes.leaveOut(statement, 'no name is looked up');
       case 'ssl_verify_client':
         if (args[0] === 'off') return directive(statement);
+        if (args[0]?.startsWith('optional')) return changed('trusts no authority', [name, 'optional_no_ca']);
         throw refusal(statement, "the load has no certificate from production's authority");
       case 'ssl_conf_command':
         if (/^(Options|Ciphersuites|Groups|Curves)$/.test(args[0])) return directive(statement);
@@ -191,8 +193,7 @@ export class NginxRewriter {
 
   /** @param {Statement} statement */
   #passTarget(statement) {
-    const [, scheme = 'http://', authority = '', uri = ''] =
-      /^(https?:\/\/)?(unix:[^:]*:?|.*?)((?:\/|\$request_uri|\$uri).*)?$/is.exec(statement.words[1] ?? '') ?? [];
+    const { scheme, authority, uri } = splitPass(statement.words[1]);
     if (/^[^:]*\$/.test(authority) && this.#upstreams.length > 0)
       throw refusal(statement, 'the upstream is in a variable, so there is no telling whose settings would apply');
     return scheme + this.#upstreamName(authority) + uri;

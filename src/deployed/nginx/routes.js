@@ -1,4 +1,5 @@
-import { isHostName, named } from '../statement.js';
+import { everyStatement, isHostName, named } from '../statement.js';
+import { splitPass } from './pass.js';
 
 /** @import { Route, Statement } from '../statement.js' */
 
@@ -12,7 +13,7 @@ export function listensOf(server) {
   const listens = named(server.block, 'listen').length > 0 ? written : [{ words: ['listen', '80'], at: server.at }];
   return listens.map((statement) => {
     const [, address = '', ...options] = statement.words;
-    const withPort = /(^|:)\d+$/.test(address) ? address : `${address}:80`;
+    const withPort = /^unix:|(^|:)\d+$/.test(address) ? address : `${address}:80`;
     const listener = withPort.replace(/^(\*|0\.0\.0\.0):/, '');
     return { statement, listener, options, isTls: isAllTls || options.includes('ssl') };
   });
@@ -32,19 +33,54 @@ function pathOf({ words }) {
 }
 
 /**
- * @param {Statement[]} levels From the inside out.
- * @returns {Pick<Route, 'path' | 'isWebSocket' | 'obstacle'>[]}
+ * Whether a proxy_pass speaks TLS, or starts with a variable that the config sets so that it would.
+ * @param {string} target
+ * @param {Statement} http
+ * @param {boolean} isTls Of the listener.
  */
-function proxiedLocations(levels) {
+function maySpeakTls(target, http, isTls) {
+  const name = /^\$\{?(\w+)/.exec(target)?.[1];
+  if (!name) return /^https:/i.test(target);
+  if (name === 'scheme') return isTls;
+  return everyStatement([http]).some(({ words, block = [] }) => {
+    if (words[0] === 'set') return words[1] === `$${name}` && /^https\b/i.test(words[2]);
+    return words[0] === 'map' && words[2] === `$${name}` && block.some((row) => /^https\b/i.test(row.words[1]));
+  });
+}
+
+/**
+ * @param {Statement} pass
+ * @param {Statement} http
+ */
+function upstreamsOf({ words, at }, http) {
+  const { scheme, authority } = splitPass(words[1]);
+  const group = named(http.block, 'upstream').find((upstream) => upstream.words[1] === authority);
+  /** @type {(address: string, port: number) => string} */
+  const withPort = (address, port) => (/^unix:|:\d+$/.test(address) ? address.replace(/:$/, '') : `${address}:${port}`);
+  if (!group) return [{ address: withPort(authority, /^https/i.test(scheme) ? 443 : 80), at }];
+  return named(group.block, 'server').map((server) => ({
+    address: withPort(server.words[1] ?? '', 80),
+    at: server.at,
+  }));
+}
+
+/**
+ * @param {Statement[]} levels From the inside out.
+ * @param {boolean} isTls
+ * @returns {Pick<Route, 'path' | 'isWebSocket' | 'obstacle' | 'upstreams'>[]}
+ */
+function proxiedLocations(levels, isTls) {
+  const http = levels[levels.length - 1];
   return named(levels[0].block, 'location').flatMap((location) => {
     const inner = [location, ...levels];
     const [pass] = [location, ...named(location.block, 'if')].flatMap(({ block }) => named(block, 'proxy_pass'));
-    if (!pass) return proxiedLocations(inner);
+    if (!pass) return proxiedLocations(inner, isTls);
     const isWebSocket = inForce(inner, 'proxy_set_header').some(({ words }) => /^upgrade$/i.test(words[1]) && words[2]);
-    const obstacle = /^https:/i.test(pass.words[1])
+    const obstacle = maySpeakTls(pass.words[1] ?? '', http, isTls)
       ? `${pass.at}: this speaks TLS to the application, which the backend does not, and without it the cost would be wrong`
       : null;
-    return [{ path: pathOf(location), isWebSocket, obstacle }, ...proxiedLocations(inner)];
+    const route = { path: pathOf(location), isWebSocket, obstacle, upstreams: upstreamsOf(pass, http) };
+    return [route, ...proxiedLocations(inner, isTls)];
   });
 }
 
@@ -73,10 +109,11 @@ export function nginxRoutes(statements) {
         .map((name) => name.toLowerCase().replace(/^\*\./, 'www.').replace(/^\./, ''))
         .filter(isHostName);
       const proxied = shared.find(({ options }) => options.includes('proxy_protocol'))?.statement;
-      return proxiedLocations([server, http]).map((route) => ({
+      return proxiedLocations([server, http], isTls).map((route) => ({
         ...route,
         ...(proxied && { obstacle: `${proxied.at}: the load does not speak the PROXY protocol` }),
         listener,
+        socket: listener,
         isTls,
         tlsVersion: /** @type {Route['tlsVersion']} */ (has13 ? '1.3' : '1.2'),
         hosts,

@@ -17,7 +17,7 @@ function plan(t, files, keys = {}, scenario = 'quick', prepare = () => {}) {
   const all = Object.entries(typeof files === 'string' ? { main: files } : files);
   for (const [name, content] of all) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
-    if (typeof content === 'object') symlinkSync(content.link, join(folder, name));
+    if (typeof content.link === 'string') symlinkSync(content.link, join(folder, name));
     else writeFileSync(join(folder, name), content);
   }
   prepare(folder);
@@ -107,4 +107,73 @@ test('a lone site gets the map that it leans on, unless it has its own', (t) => 
   const uses = site('proxy_set_header Connection $connection_upgrade;');
   for (const text of [uses, `map $a $connection_upgrade {}${uses}`])
     assert.equal(copyOf(plan(t, text)).match(/map \$/g).length, 1);
+});
+
+test('includes are held to their limits, and a cycle is named', (t) => {
+  const chainOf = (length) => ({
+    main: site('include f1;'),
+    ...Object.fromEntries(Array.from({ length }, (_, i) => [`f${i + 1}`, i + 1 < length ? `include f${i + 2};` : ''])),
+  });
+  plan(t, chainOf(16));
+  assert.throws(() => plan(t, chainOf(17)), /f16:1: includes are nested beyond the limit of 16/);
+  const cycle = { main: site('include a;'), a: 'include b;', b: '\ninclude /etc/nginx/a;' };
+  assert.throws(() => plan(t, cycle), /b:2: a file includes itself: main > a > b > a/);
+  assert.throws(() => plan(t, { main: site('include a;'), a: { link: 'b' }, b: { link: 'a' } }), /main:2: a is not in/);
+
+  const repeated = (count, text) => ({ main: site('include a;'.repeat(count)), a: text });
+  plan(t, repeated(999, ''));
+  assert.throws(() => plan(t, repeated(1000, '')), /main:2: .*limit of 1,000 included files/);
+  assert.throws(() => plan(t, repeated(11, `#${'x'.repeat(999_000)}`)), /main:2: .*10 MB in all/);
+  assert.throws(() => plan(t, repeated(1, '#'.repeat(1_000_001))), /larger than the limit of 1 MB/);
+});
+
+test('CRLF, a byte order mark, UTF-16 and tabs give the same copy', (t) => {
+  const nginx = { main: site('include a;\n  add_header A "b\nc";'), a: '# one\n  gzip  on;\n' };
+  const other = { main: `# one\n${haproxy('  timeout  tunnel  1h # two')}` };
+  const configOf = (files, save) =>
+    plan(t, Object.fromEntries(Object.entries(files).map(([name, text]) => [name, save(text)]))).targets[0].programs[0]
+      .config;
+  const crlf = (text) => text.replaceAll('\n', '\r\n');
+  for (const files of [nginx, other]) {
+    const clean = configOf(files, String);
+    for (const save of [crlf, (text) => `\ufeff${text}`, (text) => Buffer.from(`\ufeff${crlf(text)}`, 'utf16le')])
+      assert.deepEqual(configOf(files, save), clean);
+    assert.equal(configOf(files, (text) => text.replaceAll('  ', '\t')).text, clean.text);
+  }
+});
+
+test('TLS to the application is refused on the route, however it is written, and not elsewhere', (t) => {
+  const passing = (before, target) => site(before).replace('http://app:3000', target);
+  for (const text of [
+    passing('set $app https://app;', '$app'),
+    `map $host $how { default https; }${passing('', '$how://app')}`,
+    passing('listen 443 ssl;', '$scheme://app'),
+    haproxy('server b app:1 send-proxy'),
+    `defaults\ndefault-server ssl\n${haproxy('')}`,
+  ])
+    assert.throws(() => plan(t, text), /main:[23]: .*the cost would be wrong/, text);
+  assert.match(copyOf(plan(t, passing('set $how http;', '$how://theirs:1/a'))), /proxy_pass http:\/\/\w+\/a;/);
+  assert.match(copyOf(plan(t, `${haproxy('')}backend b\nserver b app:1 ssl ca-file /x`)), /ssl verify none/);
+});
+
+test('a config that forwards the load to itself is refused, whichever hop looks like the route', (t) => {
+  const front = (inside, address) => `server { listen 81; location / { ${inside}\nproxy_pass http://${address}; } }`;
+  const plain = 'server { listen 82; location / { proxy_pass http://app; } }';
+  const marked = 'proxy_set_header Upgrade $http_upgrade;';
+  for (const text of [
+    front('', 'localhost') + site(),
+    front(marked, '127.0.0.1:82') + plain,
+    `upstream own {\nserver unix:/s; }${front('', 'own')}${site('listen unix:/s;')}`,
+    'listen first\nserver a abns@second\nbind :80\nlisten ws\nbind abns@second\nserver a app:1',
+  ])
+    assert.throws(() => plan(t, text), /main:2: .*own ports/, text);
+  plan(t, front(marked, 'app:82') + plain);
+  plan(t, front('', 'localhost').replace('/ {', '/admin {') + site());
+});
+
+test('no name in a test of an address is left to look up', (t) => {
+  const lines = 'acl a src 10.0.0.0/8 theirs.test\nhttp-request deny if { dst theirs.test } { hdr(host) kept.test }';
+  const copy = copyOf(plan(t, haproxy(lines)));
+  assert.doesNotMatch(copy, /theirs/);
+  assert.match(copy, /src 10\.0\.0\.0\/8 [\s\S]* kept\.test/);
 });
