@@ -4,6 +4,12 @@ import { refuseSecondHop } from './hops.js';
 /** @import { Listeners, Route } from './statement.js' */
 /** @typedef {{ host?: string, path?: string }} Aim What the load asks for. */
 
+const MOST_NAMED = 8;
+
+/** @param {string[]} choices */
+const someOf = (choices) =>
+  choices.slice(0, MOST_NAMED).join(' or ') + (choices.length > MOST_NAMED ? ' or others' : '');
+
 /**
  * Those that pass the test, or all if none does.
  * @param {Route[]} routes
@@ -42,13 +48,13 @@ export function findAim(routes, given) {
   const host = given.host ?? withNames[0]?.hosts.find((name) => withNames.every(({ hosts }) => hosts.includes(name)));
   if (!host && withNames.length > 0) {
     const names = [...new Set(withNames.map(({ hosts }) => hosts[0]))];
-    throw new UsageError(`the WebSocket could be at ${names.join(' or ')}; choose with --header 'Host: ${names[0]}'`);
+    throw new UsageError(`the WebSocket could be at ${someOf(names)}; choose with --header 'Host: ${names[0]}'`);
   }
   if (given.path) return { host, path: given.path };
   const paths = [...new Set(likeliest(routes, { host }).map(({ path }) => path))];
   if (paths.length === 1 && paths[0] !== null) return { host, path: paths[0] };
   const choices = paths.map((path) => path ?? 'a path that no prefix gives');
-  throw new UsageError(`the WebSocket could be at ${choices.join(' or ')}; choose with --path`);
+  throw new UsageError(`the WebSocket could be at ${someOf(choices)}; choose with --path`);
 }
 
 /**

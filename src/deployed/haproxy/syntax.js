@@ -54,6 +54,7 @@ export function parseHaproxy({ name, text }) {
   const sections = [];
   for (const [i, line] of text.split('\n').entries()) {
     const at = `${name}:${i + 1}`;
+    if (line.trimEnd().includes('\r')) throw refusal({ at }, 'a line ends in CR alone; save the file with LF or CRLF');
     const words = splitLine(line, { at });
     if (words.length === 0) continue;
     if (isSection(words[0])) sections.push({ words, at, block: [] });

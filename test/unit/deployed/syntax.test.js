@@ -47,4 +47,5 @@ test("HAProxy's own rules for quotes and escapes", () => {
   const [{ words }] = haproxy(String.raw`global
     k a\ b "c d"'\n$e' \x41 ^\.f#g`)[0].block;
   assert.deepEqual(words, ['k', 'a b', 'c d\\n$e', 'A', '^\\.f']);
+  assert.throws(() => haproxy('global\rdaemon\r'), /f:1: a line ends in CR alone/);
 });
