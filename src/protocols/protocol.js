@@ -37,6 +37,7 @@ import { PROTOCOLS_FOLDER } from '../base/package.js';
  * @property {(url: string) => string} [address] The URL to dial, for the one that was typed.
  * @property {(payload: any) => void} [check] Throws on a payload that it could not send.
  * @property {boolean} [takesText] A payload that is text stays text, even if it holds JSON.
+ * @property {boolean} [ignoresBytes] `receive` reads only its text, which lets most messages skip a copy.
  * @property {RegExp} [sign] Knows its server by the URL, errors and stray message of a run that did not speak it.
  */
 

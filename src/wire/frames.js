@@ -53,6 +53,22 @@ export const clientFrame = (opcode, payload, windowBits = 0) =>
 export const serverFramePieces = (opcode, payload, windowBits = 0) =>
   framePieces(opcode, windowBits ? compress(payload, { windowBits }) : payload, windowBits > 0, false);
 
+const FINAL_TEXT = 0x80 | OPCODE.text;
+
+/**
+ * The text of a chunk that is just one short, whole text frame from a server, which is how most replies come. All
+ * else is for the parser to judge, and so is a text that may not have been UTF-8.
+ * @param {Buffer} chunk
+ * @param {number} length
+ */
+export function loneText(chunk, length) {
+  const start = length < 128 ? 2 : 4;
+  if (length <= start || chunk[0] !== FINAL_TEXT) return null;
+  if (start === 2 ? chunk[1] !== length - 2 : chunk[1] !== 126 || chunk.readUInt16BE(2) !== length - 4) return null;
+  const text = chunk.toString(undefined, start, length);
+  return text.includes('\ufffd') ? null : text;
+}
+
 /** @param {number} code 1005 stands for a Close without a code. */
 export const closePayload = (code) => Buffer.from(code === 1005 ? [] : [code >> 8, code & 255]);
 

@@ -3,6 +3,7 @@
 /** @import { Link, Protocol, ProtocolOptions } from '../protocol.js' */
 
 export const subprotocol = 'graphql-transport-ws';
+export const ignoresBytes = true;
 export const sign = /^closed-4406|^closed-4400|"connection_(ack|error)"/m;
 
 /** @param {any} payload */

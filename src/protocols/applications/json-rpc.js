@@ -2,6 +2,7 @@
 
 /** @import { Link, Protocol } from '../protocol.js' */
 
+export const ignoresBytes = true;
 export const sign = /"jsonrpc"/;
 
 /** @param {any} payload */

@@ -5,6 +5,7 @@ import { BY_ORDER } from '../protocol.js';
 
 /** @import { Link, Protocol, ProtocolOptions } from '../protocol.js' */
 
+export const ignoresBytes = true;
 export const takesText = true;
 
 /** @implements {Protocol} */

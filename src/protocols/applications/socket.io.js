@@ -9,6 +9,7 @@ const PACKET = { connect: '0', disconnect: '1', event: '2', ack: '3', refusal: '
 const HEAD = /^4\d(?:(\d+)-)?(\/[^,]*,?)?(\d*)/;
 const URL_PARTS = /^(\w+:\/\/[^/?]*)([^?]*)\??(.*)$/s;
 
+export const ignoresBytes = true;
 export const sign = /\/socket\.io\b|[?&]EIO=|^0\{"sid"/m;
 
 /**

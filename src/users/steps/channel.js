@@ -146,12 +146,12 @@ export class Channel {
   }
 
   /**
+   * @param {string} text
    * @param {Buffer} bytes
    * @param {number} atMs
    */
-  receive(bytes, atMs) {
+  receive(text, bytes, atMs) {
     if (this.#isEnded) return;
-    const text = bytes.toString();
     this.#arrivedAtMs = atMs;
     this.#isLookalike = false;
     try {

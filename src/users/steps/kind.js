@@ -125,6 +125,7 @@ class StepKind {
       limit: messages ?? Number.POSITIVE_INFINITY,
       isPaced: paceOf(plan, loaded.role) !== null,
       awaitsGreetings: Boolean(protocol.takesText),
+      ignoresBytes: Boolean(protocol.ignoresBytes),
       timeoutMs,
       onFault: (/** @type {string} */ message) =>
         onFault(`The user "${loaded.role.name}" stopped the run: ${message}.`),

@@ -26,12 +26,18 @@ export function compileValue(value) {
   if (first === undefined) return () => value;
   if (value === `{{${first}}}`) return (lookup) => lookup(first);
   if (typeof value === 'string') return template.compileText(value, asText);
-  const parts = Object.entries(value).map(([key, inner]) => [compileValue(key), compileValue(inner)]);
-  if (Array.isArray(value)) return (lookup) => parts.map(([, inner]) => inner(lookup));
+  const parts = Object.entries(value).map(([key, inner]) => ({ keyOf: compileValue(key), of: compileValue(inner) }));
+  if (Array.isArray(value))
+    return (lookup) => {
+      // Unlike the result of map, this is a list that JSON.stringify has a quick way for.
+      const filled = [];
+      for (const { of } of parts) filled.push(of(lookup));
+      return filled;
+    };
   return (lookup) => {
     /** @type {Record<string, unknown>} */
     const filled = {};
-    for (const [key, inner] of parts) filled[key(lookup)] = inner(lookup);
+    for (const { keyOf, of } of parts) filled[keyOf(lookup)] = of(lookup);
     return filled;
   };
 }
@@ -72,12 +78,14 @@ function compileStep({ key, name, place, argument, expect, capture = {}, joins, 
     // A payload that is one placeholder has no shape until it is filled.
     if (!/^\{\{[^{}]*\}\}$/.test(asText(argument))) blame(place, () => protocol.check?.(argumentOf(() => '0')));
   }
+  const captures = Object.entries(capture).map(([own, path]) => ({ own, path: String(path).split('.') }));
   return {
     name,
     run: kind.run,
     argumentOf,
     expectOf: compilePattern(expect),
-    captures: Object.entries(capture).map(([own, path]) => ({ own, path: String(path).split('.') })),
+    captures,
+    needs: captures.length > 0 ? captures.map(({ path }) => path) : undefined,
     joinedOf: joins === undefined ? null : template.compileText(joins, asText),
     topicOf: template.compileText(publishes ?? '', asText),
   };
@@ -92,7 +100,7 @@ function compileStep({ key, name, place, argument, expect, capture = {}, joins, 
 export function compileSteps(steps, protocol, env) {
   const compiled = steps.map((step) => compileStep(step, protocol));
   return async (user) => {
-    for (const { name, run, argumentOf, expectOf, captures, joinedOf, topicOf } of compiled) {
+    for (const { name, run, argumentOf, expectOf, captures, needs, joinedOf, topicOf } of compiled) {
       /** @type {string | undefined} The same throughout a step, so that `expect` can look for it. */
       let uuid;
       /** @type {Lookup} */
@@ -103,7 +111,6 @@ export function compileSteps(steps, protocol, env) {
         uuid ??= randomUUID();
         return uuid;
       };
-      const needs = captures.length > 0 ? captures.map(({ path }) => path) : undefined;
       const options = { name, expect: expectOf(lookup), needs };
       const reply = await run(user, argumentOf(lookup), options);
       for (const { own, path } of captures) user.data[own] = valueAt(reply, path);

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.js';
 import { NOT_READING } from '../../transport/connection.js';
+import { loneText } from '../../wire/frames.js';
 import { Channel } from './channel.js';
 import { Pass } from './pass.js';
 import { asText } from './patterns.js';
@@ -18,10 +19,12 @@ import { asText } from './patterns.js';
  * @property {number} limit Passes for each user.
  * @property {boolean} isPaced
  * @property {boolean} awaitsGreetings What the server says at once must not pass for a reply.
+ * @property {boolean} ignoresBytes
  * @property {number} timeoutMs
  * @property {(message: string) => void} onFault
  */
 
+const NO_BYTES = Buffer.alloc(0);
 const MOST_PASSES_IN_FLIGHT = 1000;
 /** Some servers answer no ping. */
 const PONG_WAIT_MS = 1000;
@@ -180,13 +183,16 @@ export class Session {
     for (const resolve of this.#heldBack?.splice(0) ?? []) resolve();
   }
 
-  takeBytes() {
-    return false;
+  /** @type {Activity['takeBytes']} */
+  takeBytes(chunk, length, atMs, isSending) {
+    const text = isSending && this.#part.ignoresBytes && this.#connection.atFrameBoundary && loneText(chunk, length);
+    if (text) this.channel.receive(text, NO_BYTES, atMs);
+    return Boolean(text);
   }
 
   /** @type {Setup['onMessage']} */
   onMessage(payload, atMs) {
-    this.channel.receive(payload, atMs);
+    this.channel.receive(payload.toString(), payload, atMs);
   }
 
   /** @param {number} atMs */
@@ -217,7 +223,10 @@ export class Session {
 
   /** @param {Pass} pass */
   onPassEnded(pass) {
-    this.#passes.splice(this.#passes.indexOf(pass), 1);
+    const passes = this.#passes;
+    // Their order does not matter, and splice would make a list each time.
+    passes[passes.indexOf(pass)] = passes[passes.length - 1];
+    passes.pop();
     if (!this.#isEnded) this.#user.continueSoon();
   }
 
