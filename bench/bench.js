@@ -1,11 +1,23 @@
-// npm run bench [-- SECTION...]. ROUNDS sets the rounds, and K6 names k6 where it is not on PATH.
-import { applications, heldUsers } from './applications.js';
+// npm run bench [-- SECTION...]. ROUNDS sets the rounds, and K6 and ARTILLERY name those where they are not on PATH.
+import { applications, deliveries, heldUsers } from './applications.js';
 import { memory, pacing, reports, sampling, soak, startup } from './corners.js';
 import { clients, servers } from './peers.js';
 import { agreement, cost, gate, planted, twins } from './verdicts.js';
 import { watching } from './watching.js';
 
-const USUAL = { clients, applications, heldUsers, servers, memory, pacing, startup, sampling, reports, watching };
+const USUAL = {
+  clients,
+  applications,
+  deliveries,
+  heldUsers,
+  servers,
+  memory,
+  pacing,
+  startup,
+  sampling,
+  reports,
+  watching,
+};
 const VERDICTS = { planted, twins, agreement, cost, gate };
 const SECTIONS = { ...USUAL, ...VERDICTS, soak };
 const typed = process.argv.slice(2).flatMap((name) => (name === 'verdicts' ? Object.keys(VERDICTS) : name));

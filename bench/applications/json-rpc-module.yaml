@@ -1,0 +1,3 @@
+protocol: json-rpc
+users:
+  - module: json-rpc-user.js

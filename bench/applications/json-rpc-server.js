@@ -1,0 +1,18 @@
+// A JSON-RPC server that answers each call with its parameters, and prints its counts when it is stopped.
+import { JSONRPCServer } from 'json-rpc-2.0';
+import { WebSocketServer } from 'ws';
+
+const counts = { connections: 0, messages: 0 };
+const rpc = new JSONRPCServer();
+rpc.addMethod('ask', (params) => {
+  counts.messages++;
+  return params;
+});
+const server = new WebSocketServer({ port: 0, host: '127.0.0.1', backlog: 4096 }, () =>
+  console.error(`ws://127.0.0.1:${server.address().port}`),
+);
+server.on('connection', (socket) => {
+  counts.connections++;
+  socket.on('message', async (data) => socket.send(JSON.stringify(await rpc.receiveJSON(String(data)))));
+});
+process.on('SIGTERM', () => process.stdout.write(JSON.stringify(counts), () => process.exit()));

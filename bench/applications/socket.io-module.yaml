@@ -1,0 +1,3 @@
+protocol: socket.io
+users:
+  - module: socket.io-user.js
