@@ -12,10 +12,12 @@ export async function recogniseProtocol({ script }, url, { errorDetails, strayEx
   const errors = Object.entries(errorDetails).map(([code, detail]) => `${code} ${detail}`);
   if (url === null || (script && script.protocol !== 'none') || errors.length + messages.stray === 0) return [];
   const evidence = [url, ...errors, strayExample].join('\n');
-  for (const name of builtInProtocols()) {
-    const { sign } = await loadProtocol(name);
-    if (sign?.test(evidence))
-      return [{ code: 'protocol-recognised', message: `The server seems to speak ${name}: add --protocol ${name}.` }];
-  }
-  return [];
+  const protocols = await Promise.all(
+    builtInProtocols().map(async (name) => ({ name, ...(await loadProtocol(name)) })),
+  );
+  const likely = protocols.find(({ sign }) => sign?.test(evidence));
+  const name = (likely ?? protocols.find(({ faintSign }) => faintSign?.test(evidence)))?.name;
+  if (!name) return [];
+  const lead = likely ? `The server seems to speak ${name}:` : `A server that speaks ${name} does this. If it is one,`;
+  return [{ code: 'protocol-recognised', message: `${lead} add --protocol ${name}.` }];
 }

@@ -1,11 +1,13 @@
 import { dirname } from 'node:path';
-import { isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { isMap, isNode, isPair, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { blame, UsageError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { redact } from '../base/redact.js';
 import { Input } from './input.js';
 
 const MAX_YAML_BYTES = 1e6;
+const MOST_EXACT_DIGITS = 15;
+const KEYS_OF_JSON = ['request', 'send', 'wait', 'expect'];
 
 /**
  * Where the nearest node to some keys begins.
@@ -20,6 +22,17 @@ function offsetOf(document, keys) {
     ? parent.items.find(({ key }) => String(key) === String(keys.at(-1)))?.key
     : document.getIn(keys, true);
   return isNode(node) && node.range ? node.range[0] : offsetOf(document, keys.slice(0, -1));
+}
+
+/**
+ * In a step's JSON, a price such as 10.50 is a number. One with a leading zero, or too long to be exact, is not.
+ * @param {string} typed
+ * @param {readonly unknown[]} ancestors
+ */
+function isMeantAsNumber(typed, ancestors) {
+  if (!/^-?(0|[1-9]\d*)\.\d+$/.test(typed) || typed.length > MOST_EXACT_DIGITS) return false;
+  const keys = ancestors.map((node) => (isPair(node) ? String(node.key) : ''));
+  return keys.at(-1) === 'share' || keys.slice(0, -1).some((key) => KEYS_OF_JSON.includes(key));
 }
 
 /**
@@ -40,8 +53,9 @@ export function readYaml(path, schema) {
   if (second) throw new UsageError(`${placeAt(second.range[0])}: a second YAML document begins here; a file holds one`);
   // YAML would turn a name such as 1.30, or a long id, into another number.
   visit(document, {
-    Scalar(_, node) {
-      if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
+    Scalar(key, node, ancestors) {
+      if (typeof node.value !== 'number' || String(node.value) === node.source) return;
+      if (key === 'key' || !isMeantAsNumber(String(node.source), ancestors)) node.value = node.source;
     },
   });
   const [error] = document.errors;

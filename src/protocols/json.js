@@ -1,5 +1,18 @@
 const OPENING_BRACE = 0x7b;
 const SPACE = 0x20;
+const MOST_BRACKETS = 500_000;
+
+/**
+ * JSON that is all objects and lists takes fifty times its size once it is parsed, and seconds to parse.
+ * @param {string} text
+ */
+export function checkBrackets(text) {
+  if (text.length <= MOST_BRACKETS) return;
+  let count = 0;
+  for (const bracket of '[{')
+    for (let at = text.indexOf(bracket); at !== -1; at = text.indexOf(bracket, at + 1))
+      if (++count > MOST_BRACKETS) throw new Error('it has more objects and lists than the limit of half a million');
+}
 
 /**
  * A message as a JSON object, if it is one and may have an `id` or an `error`. Most messages are spared the parse.

@@ -39,6 +39,7 @@ import { PROTOCOLS_FOLDER } from '../base/package.js';
  * @property {boolean} [takesText] A payload that is text stays text, even if it holds JSON.
  * @property {boolean} [ignoresBytes] `receive` reads only its text, which lets most messages skip a copy.
  * @property {RegExp} [sign] Knows its server by the URL, errors and stray message of a run that did not speak it.
+ * @property {RegExp} [faintSign] The same, where other servers may do likewise.
  */
 
 /** The id of a request that the next message answers. */

@@ -139,12 +139,12 @@ test('the SignalR example finds several records in a frame', async (t) => {
 
 test('a bare URL is told which flag it lacks, and only then', async (t) => {
   const [chat, graph, echo] = await Promise.all([socketIoServer(t), graphqlServer(t), wsServer(t)]);
-  const urls = [`${chat.url}/socket.io/?EIO=4&transport=websocket`, graph.url, echo.url];
-  const { result } = await stepped(1, urls, '-A 1 --timeout 1s');
+  const urls = [`${chat.url}/socket.io/?EIO=4&transport=websocket`, chat.url, graph.url, echo.url];
+  const { result } = await stepped(1, urls, '-A 1 --timeout 2s');
   const hints = result.trials.map(
     ({ findings }) => /--protocol (\S+)\./.exec(findings.map(({ message }) => message))?.[1],
   );
-  assert.deepEqual(hints, ['socket.io', 'graphql-ws', undefined]);
+  assert.deepEqual(hints, ['socket.io', 'socket.io', 'graphql-ws', undefined]);
 });
 
 test("--answer and --heartbeat keep an application's own heartbeat going", async (t) => {

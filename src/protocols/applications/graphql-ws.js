@@ -42,7 +42,8 @@ export default class GraphqlWs {
   /** @param {string} text */
   receive(text) {
     const link = this.#link;
-    const { type, id, payload } = JSON.parse(text);
+    const { type, id, payload } = JSON.parse(text) ?? {};
+    if (type === 'next' && !(payload instanceof Object)) throw new Error('a next has no payload');
     if (type === 'error' || (type === 'next' && payload.errors?.length > 0)) {
       const result = type === 'error' ? { errors: payload } : payload;
       // No step waits for a subscription, so its failure would otherwise go unseen.

@@ -42,6 +42,7 @@ export default class JsonRpc {
    */
   #take(message, text) {
     const link = this.#link;
+    if (typeof message !== 'object' || message === null) throw new Error('this is no JSON-RPC message');
     // The server's own requests have ids too, from a count of its own.
     if ('method' in message) link.push(message, text);
     else if (message.error && message.id === null) link.fail(message);

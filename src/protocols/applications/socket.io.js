@@ -5,12 +5,15 @@ import { reportsError } from '../json.js';
 
 const ENGINE = { open: '0', close: '1', ping: '2', pong: '3', message: '4' };
 const PACKET = { connect: '0', disconnect: '1', event: '2', ack: '3', refusal: '4', binaryEvent: '5', binaryAck: '6' };
+const WITH_ARGUMENTS = [PACKET.event, PACKET.ack, PACKET.binaryEvent, PACKET.binaryAck];
 /** After the two types: attachments, namespace and id. */
-const HEAD = /^4\d(?:(\d+)-)?(\/[^,]*,?)?(\d*)/;
+const HEAD = /^4[0-6](?:(\d+)-)?(\/[^,]*,?)?(\d*)/;
 const URL_PARTS = /^(\w+:\/\/[^/?]*)([^?]*)\??(.*)$/s;
 
 export const ignoresBytes = true;
 export const sign = /\/socket\.io\b|[?&]EIO=|^0\{"sid"/m;
+/** Engine.IO hangs up on an upgrade at any path but its own. */
+export const faintSign = /^hang-up the server hung up on the upgrade/m;
 
 /**
  * As in Socket.IO's own client, a URL's path is the namespace. One that is plainly the engine's path stays so, and
@@ -94,6 +97,7 @@ export default class SocketIo {
     const [head, attachments, , id] = HEAD.exec(text) ?? [];
     if (!head) throw new Error('this is no Socket.IO packet');
     const data = text.length > head.length ? JSON.parse(text.slice(head.length)) : undefined;
+    if (WITH_ARGUMENTS.includes(text[1]) && !Array.isArray(data)) throw new Error('a packet has no list of arguments');
     this.#attachmentCount = attachments ? Number(attachments) : 0;
     switch (text[1]) {
       case PACKET.ack:

@@ -1,11 +1,12 @@
 // STOMP 1.2.
 import { parseIfJson } from '../../plan/template.js';
+import { checkBrackets } from '../json.js';
 
 /** @import { Link, Protocol, ProtocolOptions } from '../protocol.js' */
 /** @typedef {{ command: string, headers: Record<string, string>, body: string }} Frame */
 
 const MAX_FRAME_BYTES = 16 * 2 ** 20;
-const NO_BYTES = Buffer.alloc(0);
+const MOST_PIECES = 10_000;
 const [NUL, LF, CR] = [0, 10, 13];
 /** @type {Record<string, string>} */
 const ESCAPES = { '\\': '\\\\', '\n': '\\n', '\r': '\\r', ':': '\\c' };
@@ -63,8 +64,9 @@ function decodeFrame(bytes, start) {
 
 /** @implements {Protocol} */
 export default class Stomp {
-  /** @type {Buffer} The start of a frame that the next message will finish. */
-  #unfinished = NO_BYTES;
+  /** @type {Buffer[]} The start of a frame that a later message will finish. */
+  #pieces = [];
+  #heldBytes = 0;
   #link;
   #headers;
 
@@ -93,7 +95,10 @@ export default class Stomp {
 
   /** @type {Protocol['receive']} */
   receive(_text, more) {
-    const bytes = this.#unfinished.length > 0 ? Buffer.concat([this.#unfinished, more]) : more;
+    // Joining the pieces for each that comes would take time by the square of their number.
+    if (this.#heldBytes > 0 && !more.includes(NUL)) return this.#hold(more);
+    const bytes = this.#heldBytes > 0 ? Buffer.concat([...this.#pieces.splice(0), more]) : more;
+    this.#heldBytes = 0;
     let at = 0;
     for (;;) {
       // Heartbeats.
@@ -103,14 +108,21 @@ export default class Stomp {
       this.#take(decoded.frame);
       at = decoded.end;
     }
-    if (bytes.length - at > MAX_FRAME_BYTES) throw new Error('a frame is over the limit of 16 MiB');
-    this.#unfinished = at < bytes.length ? Buffer.from(bytes.subarray(at)) : NO_BYTES;
+    if (at < bytes.length) this.#hold(bytes.subarray(at));
+  }
+
+  /** @param {Buffer} piece */
+  #hold(piece) {
+    this.#heldBytes += piece.length;
+    if (this.#pieces.push(Buffer.from(piece)) > MOST_PIECES || this.#heldBytes > MAX_FRAME_BYTES)
+      throw new Error('a frame is over the limit of 16 MiB, or of ten thousand pieces');
   }
 
   /** @param {Frame} frame */
   #take(frame) {
     const link = this.#link;
     const { command, headers, body } = frame;
+    checkBrackets(body);
     const id = Number(headers['receipt-id']);
     if (command === 'MESSAGE') link.push({ command, headers, body: parseIfJson(body) });
     else if (command === 'RECEIPT') link.reply(id, frame);

@@ -1,6 +1,8 @@
 import { messageOf } from '../../base/errors.js';
+import { sumOf } from '../../base/numbers.js';
+import { checkBrackets } from '../../protocols/json.js';
 import { BY_ORDER } from '../../protocols/protocol.js';
-import { asText, matches } from './patterns.js';
+import { asText } from './patterns.js';
 
 /** @import { Link, Protocol } from '../../protocols/protocol.js' */
 /** @import { Failure } from '../../base/errors.js' */
@@ -8,7 +10,7 @@ import { asText, matches } from './patterns.js';
 /**
  * @typedef {object} Waiter A step that waits for a message.
  * @property {number} beganAtMs
- * @property {unknown} pattern For a pushed one.
+ * @property {(message: unknown) => boolean} isFor Whether it waits for this pushed one.
  * @property {Waiter | null} next The next request with the same id.
  * @property {(message: unknown, isError: boolean, atMs: number) => void} take
  * @property {(failure: Failure) => void} fail
@@ -17,10 +19,24 @@ import { asText, matches } from './patterns.js';
 const OPENING = Symbol('opening');
 /** Pushed messages that are kept for a `wait` that has yet to begin. */
 const MOST_KEPT_PUSHES = 32;
+/** Of those before the latest. */
+const MOST_KEPT_CHARS = 2 ** 20;
+/** Answers to heartbeats and the like, which nothing else holds back while the server is not reading. */
+const MOST_UNREAD_WRITES = 10_000;
 const MOST_EXPIRED_IDS = 1000;
+/** Node takes a longer one for 1 ms. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const NO_REPLY = { code: 'reply-timeout', detail: 'no reply came within --timeout' };
 const NO_PUSH = { code: 'wait-timeout', detail: 'no message that matches came within --timeout' };
+const FLOOD = { code: 'protocol-error', detail: 'the server keeps asking for answers, and reads none of them' };
 const CONNECTION_LOST = { code: 'connection-lost', detail: 'the connection ended first' };
+
+/** @param {unknown} error What a protocol threw on a message. */
+function causeOf(error) {
+  // The parser's own message would cut the quote short, in the middle of a secret.
+  if (error instanceof SyntaxError) return 'it is not JSON';
+  return error instanceof TypeError ? `it has another shape (${messageOf(error)})` : messageOf(error);
+}
 
 /**
  * One connection's protocol, and the steps that wait for its messages.
@@ -40,11 +56,14 @@ export class Channel {
   #doubtfulId;
   #isLookalike = false;
   #arrivedAtMs = Number.NaN;
+  /** Of the message being read. The first push in it stands for all of it. */
+  #arrivedChars = 0;
+  #unreadWriteCount = 0;
   /** @type {Map<unknown, Waiter>} */
   #requests = new Map();
   /** @type {Waiter[] | null} */
   #waits = null;
-  /** @type {{ message: unknown, atMs: number, isUnclaimed: boolean }[] | null} */
+  /** @type {{ message: unknown, atMs: number, chars: number, isUnclaimed: boolean }[] | null} */
   #pushes;
   /** @type {Set<unknown> | null} */
   #expiredIds = null;
@@ -129,15 +148,15 @@ export class Channel {
    */
   wait(waiter, sinceMs) {
     const pushes = this.#pushes ?? [];
-    const index = pushes.findIndex(({ message, atMs }) => atMs >= sinceMs && matches(waiter.pattern, message));
+    const index = pushes.findIndex(({ message, atMs }) => atMs >= sinceMs && waiter.isFor(message));
     if (index === -1) {
       this.#waits ??= [];
       this.#waits.push(waiter);
       return;
     }
-    const [{ message, isUnclaimed }] = pushes.splice(index, 1);
+    const [{ message, atMs, isUnclaimed }] = pushes.splice(index, 1);
     if (isUnclaimed) this.#counter.countUnclaimed(-1);
-    waiter.take(message, false, waiter.beganAtMs);
+    waiter.take(message, false, Math.max(atMs, waiter.beganAtMs));
   }
 
   /** @param {Waiter} waiter */
@@ -154,15 +173,15 @@ export class Channel {
     if (this.#isEnded) return;
     this.#arrivedAtMs = atMs;
     this.#isLookalike = false;
+    this.#arrivedChars = text.length;
     try {
+      checkBrackets(text);
       this.#protocol.receive(text, bytes);
     } catch (error) {
-      // The parser's own message would cut the quote short, in the middle of a secret.
-      const cause = error instanceof SyntaxError ? 'it is not JSON' : messageOf(error);
       this.#drop({
         code: 'protocol-error',
         detail: 'the protocol could not read a message',
-        quote: `${cause}: ${text}`,
+        quote: `${causeOf(error)}: ${text}`,
       });
     }
   }
@@ -170,6 +189,8 @@ export class Channel {
   /** @type {Link['write']} */
   write(data) {
     if (this.#isEnded) return;
+    if (this.#connection.congestedAtMs === 0) this.#unreadWriteCount = 0;
+    else if (!this.#isNextTimed && ++this.#unreadWriteCount > MOST_UNREAD_WRITES) return this.#drop(FLOOD);
     if (!this.#isNextTimed) this.#counter.countUntimed();
     this.#isNextTimed = false;
     this.lastWritten = data;
@@ -179,7 +200,7 @@ export class Channel {
   /** @type {Link['heartbeat']} */
   heartbeat(everyMs, text) {
     clearInterval(this.#heartbeat);
-    if (!this.#isEnded) this.#heartbeat = setInterval(() => this.write(text), everyMs);
+    if (!this.#isEnded) this.#heartbeat = setInterval(() => this.write(text), Math.min(everyMs, LONGEST_TIMER_MS));
   }
 
   opened() {
@@ -204,7 +225,7 @@ export class Channel {
   #answer(id, message, isError) {
     const waiter = this.#requests.get(id);
     this.#isLookalike ||= !waiter && id === this.#doubtfulId && !this.#expiredIds?.has(id);
-    if (!waiter || (id === BY_ORDER && this.#waits?.some(({ pattern }) => matches(pattern, message)))) return false;
+    if (!waiter || (id === BY_ORDER && this.#waits?.some((wait) => wait.isFor(message)))) return false;
     if (waiter.next) this.#requests.set(id, waiter.next);
     else this.#requests.delete(id);
     waiter.take(message, isError, this.#arrivedAtMs);
@@ -216,11 +237,16 @@ export class Channel {
     const atMs = this.#arrivedAtMs;
     this.#counter.countUnsolicited('push');
     this.#mailbox?.receive(text ?? asText(message), atMs);
-    const index = this.#waits?.findIndex(({ pattern }) => matches(pattern, message)) ?? -1;
+    const index = this.#waits?.findIndex((wait) => wait.isFor(message)) ?? -1;
     if (index !== -1) return this.#waits?.splice(index, 1)[0].take(message, false, atMs);
     const isUnclaimed = this.#hasGuessed || this.#isLookalike;
     if (isUnclaimed) this.#counter.countUnclaimed(1, () => this.#user.quote(asText(message)));
-    if (this.#pushes && this.#pushes.push({ message, atMs, isUnclaimed }) > MOST_KEPT_PUSHES) this.#pushes.shift();
+    const pushes = this.#pushes;
+    if (!pushes) return;
+    let keptChars = this.#arrivedChars > 0 ? sumOf(pushes, ({ chars }) => chars) : 0;
+    while (pushes.length >= MOST_KEPT_PUSHES || keptChars > MOST_KEPT_CHARS) keptChars -= pushes.shift()?.chars ?? 0;
+    pushes.push({ message, atMs, chars: this.#arrivedChars, isUnclaimed });
+    this.#arrivedChars = 0;
   }
 
   /** @type {Link['fail']} */

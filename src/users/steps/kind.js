@@ -70,7 +70,14 @@ export async function loadScript(plan, script) {
       return compileRole(role, protocol, plan.env, module);
     }),
   );
-  return (counter, index, onFault) => new StepKind(plan, { script, protocol, roles }, index, counter, onFault);
+  return (counter, index, onFault) => {
+    // Otherwise the worker would die, with its counts.
+    if (index === 0 && script.roles.some(({ modulePath }) => modulePath !== null))
+      process.on('unhandledRejection', (error) =>
+        onFault(`A module stopped the run with an error that nothing awaited: ${redactFor(messageOf(error), plan)}.`),
+      );
+    return new StepKind(plan, { script, protocol, roles }, index, counter, onFault);
+  };
 }
 
 /**

@@ -23,6 +23,7 @@ import { Question } from './question.js';
  */
 
 const NO_OPTIONS = {};
+const OPTION_NAMES = new Set(['name', 'expect', 'needs']);
 /** A new one each time, since a shared one would keep all that wait for it in memory. */
 const never = () => new Promise(() => {});
 
@@ -38,11 +39,13 @@ export class Pass {
   #pendingCount = 0;
   #idleSinceMs;
   #firstSentAtMs = Number.NEGATIVE_INFINITY;
+  /** While the last step was a `send`, when that was. */
+  #justSentAtMs = Number.NaN;
   /** How late it began, which its first message carries. */
   #lateMs;
   #isSetup;
   #owner;
-  /** @type {{ key: string, text: string } | null} */
+  /** @type {{ topic: string, key: string, text: string } | null} */
   #stamp = null;
   /** @type {(() => void) | null} Calls off a pause, or a wait for what nobody asked for. */
   #callOff = null;
@@ -132,6 +135,9 @@ export class Pass {
   #question(name, options) {
     const { steps } = this.#owner;
     steps.declare(name);
+    // A misspelt `expect` would let every reply pass.
+    for (const key in options) if (!OPTION_NAMES.has(key)) throw new Error('the options of a step are name and expect');
+    this.#justSentAtMs = Number.NaN;
     return new Question(this, name, options);
   }
 
@@ -173,7 +179,8 @@ export class Pass {
   }
 
   /** @type {UserApi['send']} */
-  async send(payload, { name = 'send' } = {}) {
+  async send(payload, { name = 'send', expect } = {}) {
+    if (expect !== undefined) throw new Error('send has no reply to expect');
     const owner = this.#owner;
     const { channel, counter, steps } = owner;
     const atMs = nowMs();
@@ -181,6 +188,7 @@ export class Pass {
     const plannedAtMs = this.#beginSending(atMs);
     if (Number.isNaN(plannedAtMs)) return never();
     channel.send(payload, !this.#isSetup);
+    this.#justSentAtMs = atMs;
     steps.count(name, null);
     if (!this.#isSetup) counter.countOneWay(plannedAtMs, atMs);
     return this.waitFor(owner.sentOneWay());
@@ -203,7 +211,10 @@ export class Pass {
   wait(pattern, options = NO_OPTIONS) {
     if (this.#isOver) return never();
     const { channel, hasHadPush } = this.#owner;
+    const sentAtMs = this.#justSentAtMs;
     const question = this.#question(options.name ?? 'wait', options);
+    // A send lets the sockets be read, so part of the round trip, or all of it, is over by now.
+    if (!Number.isNaN(sentAtMs)) question.beganAtMs = sentAtMs;
     const answer = this.#answerTo(question);
     question.pattern = pattern;
     // A feed may end with the window. One that has never pushed is waited for, or it would pass in silence.
@@ -224,6 +235,7 @@ export class Pass {
     if (this.#isPastWindow(nowMs())) this.stop();
     if (this.#isOver) return never();
     this.#lateMs = 0;
+    this.#justSentAtMs = Number.NaN;
     this.#pendingCount++;
     return new Promise((resolve) => {
       const timer = setTimeout(
@@ -257,7 +269,8 @@ export class Pass {
   stamp(topic) {
     const { counter } = this.#owner;
     if (this.#isSetup) throw new Error('stamp belongs in a pass, after all have joined');
-    this.#stamp ??= this.#mailbox.stamp(topic, counter.isMeasured(nowMs() - this.#lateMs));
+    this.#stamp ??= { topic, ...this.#mailbox.stamp(topic, counter.isMeasured(nowMs() - this.#lateMs)) };
+    if (this.#stamp.topic !== topic) throw new Error('a stamp must be sent before one for another topic is made');
     return this.#stamp.text;
   }
 

@@ -1,5 +1,4 @@
-/** Bounds the time that a regular expression can take. */
-const MOST_MATCHED_CHARS = 65_536;
+import { isFoundIn } from './search.js';
 
 /**
  * JSON.parse takes deeper nesting than JSON.stringify does.
@@ -14,7 +13,8 @@ export function asText(value) {
 }
 
 /**
- * Whether a value has all that a pattern has. Lists go by position, and text also matches the number that it spells.
+ * Whether a value has all that a pattern has. Lists go by position, an empty one matches only its like, and text also
+ * matches the number that it spells.
  * @param {any} pattern
  * @param {any} value
  * @returns {boolean}
@@ -22,8 +22,9 @@ export function asText(value) {
 export function matches(pattern, value) {
   if (typeof pattern !== 'object' || pattern === null)
     return pattern === value || (typeof value === 'number' && pattern === String(value));
-  if (pattern instanceof RegExp) return asText(value).slice(0, MOST_MATCHED_CHARS).search(pattern) !== -1;
+  if (pattern instanceof RegExp) return isFoundIn(pattern, asText(value));
   if (typeof value !== 'object' || value === null) return false;
+  if (Array.isArray(pattern) && (!Array.isArray(value) || (pattern.length === 0 && value.length > 0))) return false;
   for (const key in pattern) if (!matches(pattern[key], value[key])) return false;
   return true;
 }

@@ -1,5 +1,6 @@
 import { nowMs } from '../../base/clock.js';
 import { asksForError, asText, matches, valueAt } from './patterns.js';
+import { SlowPattern } from './search.js';
 
 /** @import { Failure } from '../../base/errors.js' */
 /** @import { StepOptions } from '../../plan/step-kinds.js' */
@@ -11,6 +12,11 @@ import { asksForError, asText, matches, valueAt } from './patterns.js';
  * @property {(question: Question, atMs: number) => boolean} onAnswered Returns whether to go on.
  * @property {(question: Question, failure: Failure) => void} onFailed
  */
+
+const SLOW_PATTERN = {
+  code: 'pattern-timeout',
+  detail: 'a regular expression took over 1 s on a message; anchor it with ^, or use a JSON pattern',
+};
 
 /**
  * A step that waits for a message.
@@ -26,6 +32,7 @@ export class Question {
   /** @type {(message: unknown) => void} */
   resolve = String;
   beganAtMs = nowMs();
+  #isPatternSlow = false;
   #pass;
 
   /**
@@ -37,6 +44,26 @@ export class Question {
     this.#pass = pass;
     this.name = name;
     this.options = options;
+  }
+
+  /**
+   * Where a pattern is too slow to tell, it takes the message, and fails with it.
+   * @param {unknown} pattern
+   * @param {unknown} message
+   */
+  #matches(pattern, message) {
+    try {
+      return matches(pattern, message);
+    } catch (error) {
+      if (!(error instanceof SlowPattern)) throw error;
+      this.#isPatternSlow = true;
+      return true;
+    }
+  }
+
+  /** @type {Waiter['isFor']} */
+  isFor(message) {
+    return this.#matches(this.pattern, message);
   }
 
   /** @type {Waiter['take']} */
@@ -53,8 +80,9 @@ export class Question {
   #faultIn(message, isError) {
     const { expect, needs } = this.options;
     if (isError && !asksForError(expect)) return { code: 'error-reply', detail: 'the reply was an error' };
-    if (expect !== undefined && !matches(expect, message))
+    if (expect !== undefined && !this.#matches(expect, message))
       return { code: 'unexpected-reply', detail: 'the reply did not match expect' };
+    if (this.#isPatternSlow) return SLOW_PATTERN;
     const lacking = needs?.find((path) => (valueAt(message, path) ?? null) === null);
     return lacking && { code: 'capture-missing', detail: `the reply had no ${lacking.join('.')} to capture` };
   }

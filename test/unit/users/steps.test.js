@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { apportion } from '../../../src/plan/split.js';
 import { Gaps } from '../../../src/users/steps/deliveries.js';
-import { matches } from '../../../src/users/steps/patterns.js';
+import { matches, valueAt } from '../../../src/users/steps/patterns.js';
 import { compilePayload } from '../../../src/users/steps/program.js';
 import { between, holds } from '../../support/properties.js';
 
@@ -48,4 +48,28 @@ test('a pattern matches what has all of it, and nothing that lacks a part', () =
   holds(fc.jsonValue(), (value) => {
     assert.ok(matches({ value }, { value: structuredClone(value), more: 1 }));
     assert.ok(!matches({ value }, { more: 1 }));
+  }));
+
+test('an empty list matches only an empty list, and no list matches an object', () => {
+  assert.deepEqual(
+    [[], [1], {}].map((errors) => matches({ errors: [] }, { errors })),
+    [true, false, false],
+  );
+  assert.deepEqual([matches([1], [1, 2]), matches([1], { 0: 1 })], [true, false]);
+});
+
+test('a regular expression is found alike, whether or not its time is watched', () =>
+  holds(fc.string({ unit: fc.constantFrom(...'ab'), maxLength: 12 }), (text) => {
+    assert.equal(matches(/^(?:ab)+$/, text), matches(/^ab/, text) && !matches(/aa|bb|a$/, text));
+  }));
+
+test('a path finds what was put there, and nothing that the value only inherits', () =>
+  holds(fc.array(fc.oneof(fc.string(), between(0, 3)), { minLength: 1 }), fc.jsonValue(), (path, value) => {
+    const nested = path.reduceRight(
+      (inner, key) => (typeof key === 'number' ? [...Array(key).fill(null), inner] : { [key]: inner }),
+      value,
+    );
+    const keys = path.map(String);
+    assert.equal(valueAt(nested, keys), value);
+    assert.equal(valueAt(nested, [...keys.slice(0, -1), 'isPrototypeOf', 'name']), undefined);
   }));

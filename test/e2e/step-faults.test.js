@@ -1,0 +1,54 @@
+// Ways in which a run with steps could pass with a wrong figure, or grow without bound.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { stepped, testFile } from '../support/applications.js';
+import { assertFindings } from '../support/findings.js';
+import { wsServer } from '../support/servers.js';
+import { FAILED_OR_LATE, folderWith } from '../support/wsbattle.js';
+
+const one = { amount: 1, workers: 1 };
+
+test('a price is sent and expected as a number, and a code with a leading zero as text', async (t) => {
+  const heard = [];
+  const onMessage = (socket, data) => heard.push(JSON.parse(data)) && socket.send(String(data));
+  const server = await wsServer(t, { onMessage });
+  const step = '{ request: { id: a, price: 10.50, zip: 01234 }, expect: { price: 10.50 } }';
+  const folder = folderWith(t, { 'test.yaml': `users: [{ share: 1.0, loop: [${step}] }]` });
+  await stepped(0, 'run', [join(folder, 'test.yaml')], server.url, '-A 1');
+  assert.deepEqual(heard, [{ id: 'a', price: 10.5, zip: '01234' }]);
+});
+
+test('a wait that follows a send is timed from the send', async (t) => {
+  const server = await wsServer(t);
+  const module = `export default async (user) => {
+    await user.send('ping');
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    await user.wait(/ping/, { name: 'echo' });
+  }`;
+  const file = testFile(t, { ...one, users: [{ module: 'user.mjs' }] }, { 'user.mjs': module });
+  const { trial } = await stepped(0, file, server.url);
+  // The echo was there before the wait began, and took as long as it took.
+  assert.ok(trial.steps.echo.latency.minMs > 0.01);
+});
+
+test('a regular expression that would take for ever fails its step, once for all users', async (t) => {
+  const server = await wsServer(t, { onMessage: (socket) => socket.send(`${'a'.repeat(100)}!`) });
+  const loop = [{ name: 'ask', request: 'x', expect: '^(a+)+$' }];
+  const { trial } = await stepped(FAILED_OR_LATE, testFile(t, { ...one, amount: 30, users: [{ loop }] }), server.url);
+  assert.deepEqual(trial.steps.ask.errors, { 'pattern-timeout': 30 });
+});
+
+for (const [mishap, code, pattern] of [
+  ['misspells expect', "await user.request('x', { expects: /y/ })", /options of a step are name and expect/],
+  ['leaves an error unhandled', "Promise.reject(new Error('oops')); await user.think(50)", /nothing awaited: oops/],
+])
+  test(`a module that ${mishap} ends the run, and its counts are kept`, async (t) => {
+    const server = await wsServer(t);
+    const module = `export default async (user) => { await user.request('x'); ${code} }`;
+    const file = testFile(t, { ...one, users: [{ module: 'user.mjs' }] }, { 'user.mjs': module });
+    const { trial } = await stepped(3, file, server.url);
+    assertFindings(trial, { has: 'module-failed' });
+    assert.match(trial.findings.find((finding) => finding.code === 'module-failed').message, pattern);
+    assert.equal(trial.messages.answered, 1);
+  });
