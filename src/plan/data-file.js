@@ -1,16 +1,27 @@
-import { UsageError } from '../base/errors.js';
+import { blame, UsageError } from '../base/errors.js';
 import { readText } from '../base/files.js';
 import { didYouMean } from '../base/nearest.js';
 import { counted } from '../base/quantity.js';
 import { looksLikeToken } from '../base/redact.js';
-import { requirePackage } from '../base/require.js';
+import { cellsOf, parseCsv, rowsIn } from './csv.js';
 
-/** @typedef {{ columns: string[], rows: string[][] }} Data Only the columns and rows that the run uses. */
+/**
+ * @typedef {object} Data Only the columns and rows that the run uses.
+ * @property {string[]} columns
+ * @property {string[][]} rows Those of other shards are empty.
+ * @property {string[]} [wholeText] In pieces. A server may quote the rows of other shards too, and they are secret.
+ */
 /** @typedef {{ record: string[], info: { lines: number } }} Row */
 
 const MAX_DATA_BYTES = 200e6;
 const DELIMITERS = [',', ';', '\t', '|'];
 const LINES_BEFORE_HEADER = 20;
+/** @type {string[]} */
+const NOT_READ = [];
+const PASSAGE = /.{1,65536}[^\r\n]*/gs;
+const BRACKETED_UNIT = /^[([][\p{L}\p{Sc}%°/ ]+[)\]]$/u;
+const BARE_UNIT = /^(\p{Sc}|%|°[cf]|[µumn]?s|sec|min|h|[kmg]i?b|bytes|[kcm]?[mg]|usd|eur|gbp|pcs)$/iu;
+const TOTAL = /^[\s",;|]*((grand )?totals?|sum):?\s*([",;|\t]|$)/i;
 
 /** @param {string} name */
 const canonical = (name) =>
@@ -19,21 +30,6 @@ const canonical = (name) =>
     .trim()
     .toLowerCase()
     .replace(/[\s_-]+/g, '_');
-
-/**
- * @param {string} text
- * @param {import('csv-parse/sync').Options} options
- * @returns {any[]}
- */
-const parseCsv = (text, options) =>
-  requirePackage('csv-parse/sync').parse(text, {
-    record_delimiter: ['\r\n', '\n', '\r'],
-    relax_column_count: true,
-    relax_quotes: true,
-    skip_records_with_empty_values: true,
-    trim: true,
-    ...options,
-  });
 
 /**
  * The header is the first row that names every wanted column, which also settles the delimiter.
@@ -82,6 +78,46 @@ function givenHeader(path, text, wanted, names) {
   return { delimiter, line: 0, names, keys };
 }
 
+/** @param {string[]} cells */
+const areUnits = (cells) =>
+  cells.every((cell) => !cell || BRACKETED_UNIT.test(cell) || (cells.includes('') && BARE_UNIT.test(cell)));
+
+/**
+ * @param {string} text
+ * @param {{ delimiter: string, line: number, keys: string[] }} header
+ * @param {number[]} positions Of the cells to keep.
+ * @param {number} mostRows
+ * @param {(index: number) => boolean} [isOwn]
+ */
+function readRows(text, { delimiter, line, keys }, positions, mostRows, isOwn = () => true) {
+  const firstKey = keys[0].replace(/[^\p{L}\p{N}]+/gu, '.+?');
+  const mayBeNoData = new RegExp(`^[\\s",;|]*(${firstKey}[\\s"]*([,;|\\t]|$)|$)`, 'iu');
+  /** @param {string[]} cells */
+  const isData = (cells) =>
+    cells.some((cell) => cell.trim()) &&
+    !(cells.length === keys.length && cells.every((cell, i) => canonical(cell) === keys[i]));
+  /** @type {string[][]} */
+  const rows = [];
+  const firstTwo = [];
+  let last;
+  for (const source of rowsIn(text, delimiter, line)) {
+    if (mayBeNoData.test(source.row) && !isData(cellsOf(source, delimiter))) continue;
+    if (rows.length < 2) firstTwo.push(source);
+    if (rows.length === mostRows) break;
+    last = source;
+    const cells = isOwn(rows.length) ? cellsOf(source, delimiter) : null;
+    if (cells && (cells.slice(keys.length).some(Boolean) || positions.some((position) => position >= cells.length)))
+      throw new Error(`line ${source.line} has ${counted(cells.length, 'cell')}, but the header has ${keys.length}`);
+    rows.push(cells ? positions.map((position) => cells[position]) : NOT_READ);
+  }
+  const [startsWithUnits, goesOnAlike] = firstTwo.map((source) => areUnits(cellsOf(source, delimiter)));
+  if (startsWithUnits && goesOnAlike === false)
+    throw new Error(`line ${firstTwo[0].line} looks like a row of units; delete it, or move it down if it is data`);
+  if (last && rows.length > 1 && TOTAL.test(last.row))
+    throw new Error(`line ${last.line} looks like a row of totals; delete it, or move it up if it is data`);
+  return rows;
+}
+
 /**
  * @param {string} path
  * @param {string[]} wanted The placeholders in use. `id` needs no column.
@@ -90,13 +126,13 @@ function givenHeader(path, text, wanted, names) {
  * @param {string[]} [options.names] Of the columns, where the file has no header.
  * @param {boolean} [options.reuses] Fewer rows will do.
  * @param {boolean} [options.wantsAll] A module may read any column.
+ * @param {(index: number) => boolean} [options.isOwn] Whether this shard uses a row.
  * @returns {Data}
  */
-export function readData(path, wanted, rowCount, { names: given, reuses = false, wantsAll = false } = {}) {
+export function readData(path, wanted, rowCount, { names: given, reuses = false, wantsAll = false, isOwn } = {}) {
   const text = readText(path, MAX_DATA_BYTES);
-  const { delimiter, line, keys, names } = given
-    ? givenHeader(path, text, wanted, given)
-    : findHeader(path, text, wanted);
+  const header = given ? givenHeader(path, text, wanted, given) : findHeader(path, text, wanted);
+  const { line, keys, names } = header;
   const columns = [...new Set([...wanted, ...(wantsAll ? names : [])])].filter(
     (name) => name && keys.includes(canonical(name)),
   );
@@ -105,24 +141,13 @@ export function readData(path, wanted, rowCount, { names: given, reuses = false,
   const twice = columns.find((name, i) => keys.lastIndexOf(canonical(name)) !== positions[i]);
   if (twice) throw new UsageError(`${path}:${line}: two columns are named "${twice}"`);
 
-  /** @param {string[]} record @param {{ lines: number }} at */
-  const pick = (record, { lines }) => {
-    if (record.length === keys.length && record.every((cell, i) => canonical(cell) === keys[i])) return null;
-    if (record.slice(keys.length).some(Boolean) || positions.some((position) => position >= record.length)) {
-      throw new Error(`line ${lines} has ${counted(record.length, 'cell')}, but the header has ${keys.length}`);
-    }
-    return positions.map((position) => record[position]);
-  };
-  let rows;
-  try {
-    rows = parseCsv(text, { delimiter, from_line: line + 1, to: rowCount, on_record: pick });
-  } catch (error) {
-    throw new UsageError(`${path}: ${/** @type {Error} */ (error).message}`);
-  }
+  const rows = blame(path, () => readRows(text, header, positions, rowCount, isOwn));
   if (rows.length < (reuses ? 1 : rowCount)) {
-    throw new UsageError(
-      `${path} has ${counted(rows.length, 'row')} for ${counted(rowCount, 'connection')}; each needs its own, unless you give --data-reuse`,
-    );
+    const remedy = rows.length > 0 ? '; each needs its own, unless you give --data-reuse' : '';
+    throw new UsageError(`${path} has ${counted(rows.length, 'row')} for ${counted(rowCount, 'connection')}${remedy}`);
   }
-  return { columns, rows };
+  if (!rows.includes(NOT_READ)) return { columns, rows };
+  // Rows that are reused go round all shards.
+  if (rows.length < rowCount) return { columns, rows: blame(path, () => readRows(text, header, positions, rowCount)) };
+  return { columns, rows, wholeText: text.match(PASSAGE) ?? [] };
 }
