@@ -31,7 +31,7 @@ export function readBytes(path, limitBytes) {
     for (let totalBytes = 0; Math.max(knownBytes, totalBytes) <= limitBytes; ) {
       const chunk = Buffer.allocUnsafe(Math.max(knownBytes - totalBytes, 65_536));
       const readCount = readSync(fd, chunk);
-      if (readCount === 0) return Buffer.concat(chunks);
+      if (readCount === 0) return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
       chunks.push(chunk.subarray(0, readCount));
       totalBytes += readCount;
     }

@@ -119,8 +119,9 @@ function planEnv(plan) {
 /**
  * @param {Settings} settings
  * @param {Omit<LoadPlan, 'data' | 'env'>} plan
+ * @param {import('./split.js').Part | null} shard
  */
-function planData(settings, plan) {
+function planData(settings, plan, shard) {
   const { urls, amount, handshake, script } = plan;
   const { data: path, 'data-columns': names, 'data-reuse': reuses } = settings;
   if (path === undefined && (names || reuses))
@@ -140,6 +141,7 @@ function planData(settings, plan) {
     names: names?.split(',').map((/** @type {string} */ name) => name.trim()),
     reuses,
     wantsAll: script?.roles.some(({ modulePath }) => modulePath !== null),
+    isOwn: (row) => !shard || (row % amount) % shard.count === shard.index,
   });
   for (const name of new Set(headerTextsOf(handshake).flatMap(placeholdersIn))) {
     const column = data.columns.indexOf(name);
@@ -161,9 +163,10 @@ function planData(settings, plan) {
 /**
  * @param {Settings} settings
  * @param {string[]} urls Already checked.
+ * @param {import('./split.js').Part | null} [shard] Only its own rows of --data are read.
  * @returns {LoadPlan}
  */
-export function planLoad(settings, urls) {
+export function planLoad(settings, urls, shard = null) {
   checkCombination(settings);
   const binary = Boolean(settings.binary);
   const ownPayload = settings.message !== undefined || settings.generator !== undefined;
@@ -210,6 +213,6 @@ export function planLoad(settings, urls) {
     ...plan,
     env,
     secrets: [...plan.secrets, ...Object.values(env)],
-    data: planData(settings, plan),
+    data: planData(settings, plan, shard),
   });
 }

@@ -91,12 +91,12 @@ export function planRun(keys, file) {
   const typedUrls = [keys.url ?? []].flat().map(String).map(checkUrl);
   const urls = typedUrls.length > 0 ? typedUrls : (file?.urls ?? []);
   if (urls.length === 0) throw new UsageError('a run needs a url');
-  const whole = planLoad(findsCapacity ? forCapacitySearch(settings) : settings, urls);
+  const shard = keys.shard === undefined ? null : parseShard(keys.shard);
+  const whole = planLoad(findsCapacity ? forCapacitySearch(settings) : settings, urls, shard);
   refuseIdleFlags(settings, [
     { settings, hasTls: urls.some((url) => url.startsWith('wss:')), verifies: !settings.insecure },
   ]);
   checkTimeLimit(repeats, timeLimitMs);
-  const shard = keys.shard === undefined ? null : parseShard(keys.shard);
   const startAtEpochMs = keys['start-at'] === undefined ? null : parseStartTime(keys['start-at']);
   const load = shard && shard.count > 1 ? inShards(whole, startAtEpochMs) : whole;
   if (shard) checkShardCount(load, shard.count);

@@ -76,4 +76,4 @@ export function quoteSafely(text, plan, values, generated) {
  * @param {string[]} [more]
  */
 export const redactFor = (text, plan, more = []) =>
-  redact(text, [...secretsOf(plan, () => ' '), ...(plan.data?.rows.flat() ?? []), ...more]);
+  redact(text, [...secretsOf(plan, () => ' '), ...(plan.data?.wholeText ?? plan.data?.rows.flat() ?? []), ...more]);

@@ -92,3 +92,11 @@ test('a shard must exist, and a start time must have a zone', async () => {
   await refused(/at least the 4 shards/, '--shard 0/4 -C 2 ws://127.0.0.1:9');
   await refused(/with its zone/, '--start-at 2030-01-01T00:00:00 ws://127.0.0.1:9');
 });
+
+test("a shard sends its own rows of --data, and blanks the others' too", async (t) => {
+  const server = await wsServer(t, { onMessage: (socket) => socket.close(1008, 'alder is not birch') });
+  const cwd = folderWith(t, { 'trees.csv': 'tree\nalder\nbirch\ncedar\nelm\n' });
+  const { trial } = await measured(1, `-A 4 -W 2 --shard 1/2 --data trees.csv ${server.url}/{{tree}}`, { cwd });
+  assert.deepEqual(server.requests.map(({ url }) => url).sort(), ['/birch', '/elm']);
+  assert.match(trial.errorDetails['closed-1008'], /: \* is not \*$/);
+});
