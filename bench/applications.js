@@ -1,6 +1,10 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { findProgram } from '../src/host/programs.js';
 import { Sampler } from '../src/host/sampler.js';
 import { ECHO, here, median, onClientCpu, ROUNDS, rounded, startServer, timed, WSBATTLE } from './tools.js';
@@ -13,6 +17,7 @@ const BROADCASTS = {
   '25,000/s': { ...BROADCAST, publisherCount: 10, counts: [20, 140] },
   '250,000/s': { ...BROADCAST, publisherCount: 100, counts: [10, 70] },
 };
+const ROW_COUNT = 1e6;
 const HELD_COUNTS = [2000, 12_000];
 
 const k6 = findProgram(process.env.K6 ?? 'k6');
@@ -134,4 +139,25 @@ export async function heldUsers() {
     await server.stop();
   }
   return [{ 'kB a user': rounded((peaksBytes[1] - peaksBytes[0]) / (HELD_COUNTS[1] - HELD_COUNTS[0]) / 1000) }];
+}
+
+/** What it takes a shard to start Node, and to pick its workers' rows out of a million. */
+export function dataFile() {
+  const folder = mkdtempSync(join(tmpdir(), 'bench-'));
+  const path = join(folder, 'users.csv');
+  const rows = Array.from({ length: ROW_COUNT }, (_, i) => `user${i},${randomUUID()},user${i}@example.com\n`);
+  try {
+    writeFileSync(path, `name,token,email\n${rows.join('')}`);
+    return [100, 10].map((shardCount) => {
+      const command = onClientCpu([process.execPath, own('plan-shard.js'), path, ROW_COUNT, shardCount]);
+      const runs = Array.from({ length: ROUNDS }, () => timed(command));
+      return {
+        shards: shardCount,
+        s: rounded(median(runs.map(({ wallMs }) => wallMs / 1000))),
+        MB: rounded(median(runs.map(({ stdout }) => Number(stdout) / 1e6))),
+      };
+    });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

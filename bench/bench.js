@@ -1,5 +1,5 @@
 // npm run bench [-- SECTION...]. ROUNDS sets the rounds, and K6 and ARTILLERY name those where they are not on PATH.
-import { applications, deliveries, heldUsers } from './applications.js';
+import { applications, dataFile, deliveries, heldUsers } from './applications.js';
 import { memory, pacing, reports, sampling, soak, startup } from './corners.js';
 import { clients, servers } from './peers.js';
 import { agreement, cost, gate, planted, twins } from './verdicts.js';
@@ -10,6 +10,7 @@ const USUAL = {
   applications,
   deliveries,
   heldUsers,
+  dataFile,
   servers,
   memory,
   pacing,
