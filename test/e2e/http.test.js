@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { findProgram } from '../../src/host/programs.js';
 import { metricNamed } from '../../src/results/metrics.js';
-import { findingCodes, folderWith, measured, needs, ROOT, skipIf, wsbattle } from '../support/wsbattle.js';
+import { findingCodes, folderWith, measured, needs, needsLinux, ROOT, skipIf, wsbattle } from '../support/wsbattle.js';
 
 const SHORT = '--duration 1s --repeat 1';
 const perRequest = metricNamed('upstream.connectionsPerRequest').read;
@@ -100,25 +100,26 @@ test(
   },
 );
 
-test('a server that leaves most connections unanswered fails, and is not ranked', needs('wrk'), async (t) => {
-  let lucky;
-  const server = createServer((request, response) => {
-    lucky ??= request.socket;
-    if (request.socket === lucky) setTimeout(() => response.end(), 10);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => server.close());
-  const scenario = {
-    workload: 'http',
-    amount: 10,
-    buffer: 0,
-    proxies: [{ name: 'stuck', url: `http://127.0.0.1:${server.address().port}` }],
-  };
-  const { trial } = await measured(1, 'battle s.yaml --duration 2s', {
-    cwd: folderWith(t, { 's.yaml': JSON.stringify(scenario) }),
-  });
-  assert.ok(trial.connections.abandoned >= 3);
-});
+test(
+  'a server that leaves one connection of ten unanswered fails, with the exact count',
+  needsLinux('wrk'),
+  async (t) => {
+    let requestCount = 0;
+    const server = createServer((_, response) => ++requestCount === 50 || setTimeout(() => response.end(), 10));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    t.after(() => server.close());
+    const scenario = {
+      workload: 'http',
+      amount: 10,
+      buffer: 0,
+      proxies: [{ name: 'stuck', url: `http://127.0.0.1:${server.address().port}` }],
+    };
+    const { trial } = await measured(1, 'battle s.yaml --duration 2s', {
+      cwd: folderWith(t, { 's.yaml': JSON.stringify(scenario) }),
+    });
+    assert.deepEqual([trial.connections.abandoned, trial.messages.lost], [1, 1]);
+  },
+);
 
 test(
   'no built-in proxy resumes TLS sessions, and one that does is marked where handshakes are measured',

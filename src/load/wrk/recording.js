@@ -5,18 +5,17 @@ import { emptyRecording } from '../../results/recording.js';
 
 /**
  * @typedef {Record<'durationUs' | 'requests' | 'bytes' | 'not2xx' | 'connect' | 'socket' | 'timeout' | 'cpuMs' | 'minUs' | 'meanUs' | 'maxUs', number>
- *   & { slices: [upToMillionths: number, latencyUs: number][] }} WrkOutput What wrk.lua prints.
+ *   & { stuck: number | null, slices: [upToMillionths: number, latencyUs: number][] }} WrkOutput What wrk.lua prints.
  */
 
 /**
- * wrk never mentions a request that is still unanswered at the end. But in a closed loop each kept connection is
+ * For where wrk.lua cannot count the connections that wait in vain. In a closed loop each kept connection is
  * always waiting for one, so time that no response accounts for was spent on connections that got none.
  * @param {WrkOutput} output
  * @param {{ connections: number, threads: number, keepalive: boolean }} job
  */
-function countStuck({ requests, meanUs, maxUs, durationUs, cpuMs, connect }, { connections, threads, keepalive }) {
+function estimateStuck({ requests, meanUs, maxUs, durationUs, cpuMs, connect }, { connections, threads, keepalive }) {
   if (connect > 0) return 0;
-  if (requests === 0) return connections;
   const missingShare = 1 - (requests * meanUs) / (connections * durationUs);
   // wrk's own work is in no response time either, and nor is the last request of each connection.
   const explainedShare = (1000 * cpuMs) / threads / durationUs + (2 * maxUs) / durationUs;
@@ -39,7 +38,10 @@ export function recordingFromWrk(output, { connections, threads, keepalive, resp
   const shortCount = responseBytes > 0 ? requests - Math.floor(output.bytes / responseBytes) : 0;
   const wrongCount = Math.max(output.not2xx, shortCount);
   const answered = Math.max(0, requests - wrongCount - output.timeout);
-  const stuckCount = countStuck(output, { connections, threads, keepalive });
+  const stuckCount =
+    requests === 0 && output.connect === 0
+      ? connections
+      : (output.stuck ?? estimateStuck(output, { connections, threads, keepalive }));
   const sent = requests + output.socket + stuckCount;
   const opened = keepalive ? Math.max(0, connections - output.connect) : requests + stuckCount;
 

@@ -122,6 +122,7 @@ export class Wrk {
       ...['--timeout', Math.ceil(Math.min(plan.timeoutMs, durationMs + 1000) / 1000), '-s', SCRIPT_PATH],
       ...(job.keepalive ? [] : ['-H', 'Connection: close']),
       ...[this.#url, '--', job.responseBytes <= MOST_INSPECTED_BYTES ? 'inspect' : 'trust'],
+      ...[job.connections, plan.timeoutMs],
     ];
     const child = new Child(command.map(String), { cpus: this.#cpus });
     this.#child = child;
