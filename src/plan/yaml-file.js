@@ -47,6 +47,7 @@ export function readYaml(path, schema) {
   const text = readText(path, MAX_YAML_BYTES)
     .replace(/\r\n?/g, '\n')
     .replace(/^[ \u00a0]*(?:- )?[\w-]*:?[ \u00a0]*/gm, (lead) => lead.replaceAll('\u00a0', ' '));
+  if (text.trimStart().startsWith('```')) throw new UsageError(`${path}: delete the lines of \`\`\` around the YAML`);
   const documents = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false });
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (!document) throw new UsageError(`${path} is empty`);

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { stepped, testFile } from '../support/applications.js';
 import { assertFindings } from '../support/findings.js';
 import { wsServer } from '../support/servers.js';
-import { FAILED_OR_LATE, folderWith } from '../support/wsbattle.js';
+import { FAILED_OR_LATE, folderWith, refused } from '../support/wsbattle.js';
 
 const one = { amount: 1, workers: 1 };
 
@@ -18,6 +18,9 @@ test('a price is sent and expected as a number, and a code with a leading zero a
   await stepped(0, 'run', [join(folder, 'test.yaml')], server.url, '-A 1');
   assert.deepEqual(heard, [{ id: 'a', price: 10.5, zip: '01234' }]);
 });
+
+test('a test file that was pasted with its fence is told so', (t) =>
+  refused(/delete the lines of ```/, 'run', testFile(t, {}, { 'test.yaml': '```yaml\namount: 1\n```\n' })));
 
 test('a wait that follows a send is timed from the send', async (t) => {
   const server = await wsServer(t);
