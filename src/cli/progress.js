@@ -93,11 +93,11 @@ export class ProgressDisplay {
 
   /** @param {import('../experiment/observer.js').TrialProgress} progress */
   update(progress) {
-    const isFirst = this.#figures === null;
+    const isNewPhase = progress.phase !== this.#figures?.progress.phase;
     this.#figures ??= new LiveFigures(progress);
     this.#figures.update(progress);
     const waitedMs = nowMs() - this.#shownAtMs;
-    if (this.#screen ? waitedMs < FRAME_MS && !isFirst : waitedMs < LOG_LINE_MS) return;
+    if (this.#screen ? waitedMs < FRAME_MS && !isNewPhase : waitedMs < LOG_LINE_MS) return;
     this.#shownAtMs = this.#screen ? nowMs() : nowMs() - (waitedMs % LOG_LINE_MS);
     if (this.#screen) this.#draw();
     else this.note(logLine(this.#figures));

@@ -157,7 +157,7 @@ test('a terminal shows live progress, and NO_COLOR holds', needsLinux('script'),
       })
     ).stdout;
   const colored = await onTerminal({ NO_COLOR: undefined });
-  assert.match(colored, /0:0\d holding, 3 opened, 3 open/);
+  assert.match(colored, /0:0\d holding.*\r\nConnections +3 open, 3 opened/);
   assert.ok(colored.includes('\x1b[32m'));
   assert.ok(!(await onTerminal({ NO_COLOR: '1', FORCE_COLOR: undefined })).includes('\x1b[32m'));
 });
