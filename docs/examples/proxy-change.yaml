@@ -23,4 +23,4 @@ also-show: [rtt.p50, proxy.peakMemory]
 threshold:
   - proxy.cpuPerMessage < control + 5%
   - proxy.cpuPerConnection < control + 5%
-  - rtt.p50 < control + 100us
+  # On a runner with CPUs of its own, add: rtt.p50 < control + 100us
