@@ -23,6 +23,15 @@ export const STEP_FINDINGS = {
     },
     remedy: 'Raise --duration, unless those users are in another shard.',
   },
+  'module-idle': {
+    severity: 'warning',
+    check: ({ messages, errors }, { users, messages: passCount }) =>
+      /js\)/.test(String(users)) &&
+      passCount !== 0 &&
+      messages.sent + messages.unsolicited + Object.keys(errors).length === 0 &&
+      'The passes sent no message and got none, so the only load was that of connecting and of the setups.',
+    remedy: "A module's default export makes its load with user.request, user.send and user.wait.",
+  },
   'deliveries-unsound': { severity: 'void' },
   'joined-late': {
     severity: 'void',

@@ -206,6 +206,15 @@ const CASES = {
     [{ steps: { ask: { count: 0 } } }],
     [{ steps: { ask: { count: 1 } } }, { steps: { ask: { count: 0 } }, errors: { refused: 1 } }],
   ],
+  'module-idle': [
+    /sent no message and got none/,
+    [{ messages: { sent: 0 }, workload: { users: '2 writer (writer.js)' } }],
+    [
+      { messages: { sent: 1 }, workload: { users: '2 writer (writer.js)' } },
+      { messages: { sent: 0 }, workload: { users: '2 writer (writer.js)', messages: 0 } },
+      { messages: { sent: 0 }, workload: { users: '2 idler' } },
+    ],
+  ],
   'joined-late': [
     /had not all joined after 1 s/,
     [{ window: { startMs: 1100 }, workload: { 'opens-after': 1000 } }],
