@@ -11,7 +11,7 @@ export function checkBrackets(text) {
   let count = 0;
   for (const bracket of '[{')
     for (let at = text.indexOf(bracket); at !== -1; at = text.indexOf(bracket, at + 1))
-      if (++count > MOST_BRACKETS) throw new Error('it has more objects and lists than the limit of half a million');
+      if (++count > MOST_BRACKETS) throw new Error('it has more objects and lists than the limit of 500,000');
 }
 
 /**

@@ -83,8 +83,8 @@ test('JSON that is too deep or too wide is not parsed, and JSON that is only lon
     hear(`{"method":"a","params":${params}}`);
     return drops[0]?.quote.slice(0, 100);
   };
-  assert.match(faultIn('['.repeat(6e5) + ']'.repeat(6e5)), /limit of half a million/);
-  assert.match(faultIn(`[${'{},'.repeat(6e5)}1]`), /limit of half a million/);
+  assert.match(faultIn('['.repeat(6e5) + ']'.repeat(6e5)), /limit of 500,000/);
+  assert.match(faultIn(`[${'{},'.repeat(6e5)}1]`), /limit of 500,000/);
   assert.equal(faultIn(`[${'1,'.repeat(6e5)}1]`), undefined);
 });
 
