@@ -222,6 +222,14 @@ export interface Result {
        */
       warmup: number;
       /**
+       * Times that a dropped user came back, and was through its setup.
+       */
+      reconnected: number;
+      /**
+       * Dropped users that --reconnect did not bring back.
+       */
+      stranded: number;
+      /**
        * Ended early by wsbattle, after replies had timed out.
        */
       abandoned: number;
@@ -271,6 +279,14 @@ export interface Result {
        * Waits that ran out: for a first message to be acknowledged, or for the pong before it.
        */
       unacknowledged: number;
+    };
+    /**
+     * The failures that are the measurement of a drill: drops, the messages that they cost, and tries to reconnect.
+     */
+    expected: {
+      dropped: number;
+      lost: number;
+      failed: number;
     };
     /**
      * A message that answered nothing, with secrets blanked.
@@ -405,6 +421,25 @@ export interface Result {
         };
       };
     } | null;
+    /**
+     * From a drop to the end of that user's next setup.
+     */
+    outage: {
+      count: number;
+      minMs: number;
+      meanMs: number;
+      maxMs: number;
+      /**
+       * HdrHistogram, V2 compressed, in base64. Times are in microseconds.
+       */
+      hdr: string;
+      stddevMs: number;
+      p50Ms: number;
+      p90Ms: number;
+      p95Ms: number;
+      p99Ms: number;
+      p999Ms: number;
+    } | null;
     steps: {
       [k: string]: {
         /**
@@ -440,6 +475,188 @@ export interface Result {
         } | null;
       };
     };
+    /**
+     * What was counted during each. A reply belongs to the one in which it came.
+     */
+    stages: {
+      /**
+       * Planned for its end.
+       */
+      users: number;
+      /**
+       * The connections that were open at its end.
+       */
+      open: number;
+      startMs: number;
+      durationMs: number;
+      connections: {
+        attempted: number;
+        opened: number;
+        failed: number;
+        dropped: number;
+        peak: number;
+        /**
+         * Planned and never attempted, since the server had long been silent.
+         */
+        untried: number;
+        /**
+         * Of those opened, the ones that no histogram or rate includes.
+         */
+        warmup: number;
+        /**
+         * Times that a dropped user came back, and was through its setup.
+         */
+        reconnected: number;
+        /**
+         * Dropped users that --reconnect did not bring back.
+         */
+        stranded: number;
+        /**
+         * Ended early by wsbattle, after replies had timed out.
+         */
+        abandoned: number;
+      };
+      messages: {
+        sent: number;
+        answered: number;
+        lost: number;
+        unsolicited: number;
+        /**
+         * Of those sent, the ones that no histogram or rate includes.
+         */
+        warmup: number;
+        /**
+         * Of those sent, the ones that await no reply.
+         */
+        oneWay: number;
+        /**
+         * Besides those sent: a setup's steps, and a protocol's openings and heartbeats.
+         */
+        untimed: number;
+        /**
+         * Of the unsolicited, those that no step took, where requests are paired by their order.
+         */
+        unclaimed: number;
+        /**
+         * Of the lost, those that could not be told from others in flight.
+         */
+        unplaced: number;
+        /**
+         * Of the unsolicited, those that might have been taken for a reply by their order.
+         */
+        stray: number;
+        /**
+         * Of the answered, those whose id another message in flight had too.
+         */
+        sharedId: number;
+        /**
+         * Of the answered, those that only their order paired with a reply.
+         */
+        guessed: number;
+        /**
+         * Of the unsolicited, those that would have passed for a reply had one been due.
+         */
+        lookalikes: number;
+        /**
+         * Waits that ran out: for a first message to be acknowledged, or for the pong before it.
+         */
+        unacknowledged: number;
+      };
+      /**
+       * The failures that are the measurement of a drill: drops, the messages that they cost, and tries to reconnect.
+       */
+      expected: {
+        dropped: number;
+        lost: number;
+        failed: number;
+      };
+      errors: {
+        [k: string]: number;
+      };
+      handshake: {
+        count: number;
+        minMs: number;
+        meanMs: number;
+        maxMs: number;
+        /**
+         * HdrHistogram, V2 compressed, in base64. Times are in microseconds.
+         */
+        hdr: string;
+        stddevMs: number;
+        p50Ms: number;
+        p90Ms: number;
+        p95Ms: number;
+        p99Ms: number;
+        p999Ms: number;
+      } | null;
+      rtt: {
+        count: number;
+        minMs: number;
+        meanMs: number;
+        maxMs: number;
+        /**
+         * HdrHistogram, V2 compressed, in base64. Times are in microseconds.
+         */
+        hdr: string;
+        stddevMs: number;
+        p50Ms: number;
+        p90Ms: number;
+        p95Ms: number;
+        p99Ms: number;
+        p999Ms: number;
+      } | null;
+      plannedToReply: {
+        count: number;
+        minMs: number;
+        meanMs: number;
+        maxMs: number;
+        /**
+         * HdrHistogram, V2 compressed, in base64. Times are in microseconds.
+         */
+        hdr: string;
+        stddevMs: number;
+        p50Ms: number;
+        p90Ms: number;
+        p95Ms: number;
+        p99Ms: number;
+        p999Ms: number;
+      } | null;
+      steps: {
+        [k: string]: {
+          /**
+           * How often it ended, well or not, warm-up included.
+           */
+          count: number;
+          failed: number;
+          /**
+           * The failures by cause.
+           */
+          errors: {
+            [k: string]: number;
+          };
+          /**
+           * One failure, with secrets blanked.
+           */
+          example: string | null;
+          latency: {
+            count: number;
+            minMs: number;
+            meanMs: number;
+            maxMs: number;
+            /**
+             * HdrHistogram, V2 compressed, in base64. Times are in microseconds.
+             */
+            hdr: string;
+            stddevMs: number;
+            p50Ms: number;
+            p90Ms: number;
+            p95Ms: number;
+            p99Ms: number;
+            p999Ms: number;
+          } | null;
+        };
+      };
+    }[];
     negotiated: {
       tlsVersion?: string;
       cipher?: string;
@@ -478,6 +695,8 @@ export interface Result {
        */
       leastOpen: number;
       opened: number;
+      dropped: number;
+      reconnected: number;
       sent: number;
       answered: number;
       errors: number;
@@ -494,6 +713,32 @@ export interface Result {
         p50Ms: number;
         p99Ms: number;
       } | null;
+    }[];
+    events: {
+      action: string;
+      /**
+       * When it was done, from the window's start.
+       */
+      atMs: number;
+      /**
+       * The same on the trial's own clock, which its series have.
+       */
+      trialMs: number;
+      dropped: number;
+      lost: number;
+      /**
+       * Until all whom it dropped were back; null where some never were.
+       */
+      recoveryMs: number | null;
+      /**
+       * The most tries of those users within one second.
+       */
+      peakReconnects: number;
+      /**
+       * Workers from before it that were left until the next event, or the end.
+       */
+      oldProcesses: number | null;
+      oldMemoryBytes: number | null;
     }[];
     proxy: {
       elapsedMs: number;
@@ -599,6 +844,10 @@ export interface Result {
     served: {
       connections: number;
       messages: number;
+      /**
+       * Connections that ended without the user's Close; null where that is unknown.
+       */
+      dropped: number | null;
       /**
        * The connections at each backend port.
        */

@@ -200,6 +200,10 @@ export interface Scenario {
              */
             version?: string | (string | number | boolean)[];
             /**
+             * How it reloads: a signal such as SIGHUP, a command, or restart.
+             */
+            reload?: string | (string | number | boolean)[];
+            /**
              * How to get it.
              */
             install?: {
@@ -267,6 +271,10 @@ export interface Scenario {
    * Search for the highest rate that keeps the thresholds.
    */
   'find-capacity'?: boolean;
+  /**
+   * Your application's command, in place of the echo backend: node app.js {{port}}.
+   */
+  backend?: string | (string | number | boolean)[];
   /**
    * A fixed port for the backend, for a running proxy to forward to.
    */
@@ -383,6 +391,18 @@ export interface Scenario {
    * start again at the first row when --data runs out
    */
   'data-reuse'?: string | number | boolean;
+  /**
+   * move the number of users evenly to this over this time (in place of -A and --duration)
+   */
+  stage?: (string | number | boolean) | (string | number | boolean)[];
+  /**
+   * a dropped user comes back after a random wait in this range
+   */
+  reconnect?: string | number | boolean;
+  /**
+   * reload, restart, kill-backend or run:COMMAND, this long into the window
+   */
+  at?: (string | number | boolean) | (string | number | boolean)[];
   /**
    * what the server speaks, such as socket.io, or the path of a module; 8 and 13 are WebSocket versions
    */
@@ -581,6 +601,18 @@ export interface Scenario {
        */
       'data-reuse'?: string | number | boolean;
       /**
+       * move the number of users evenly to this over this time (in place of -A and --duration)
+       */
+      stage?: (string | number | boolean) | (string | number | boolean)[];
+      /**
+       * a dropped user comes back after a random wait in this range
+       */
+      reconnect?: string | number | boolean;
+      /**
+       * reload, restart, kill-backend or run:COMMAND, this long into the window
+       */
+      at?: (string | number | boolean) | (string | number | boolean)[];
+      /**
        * what the server speaks, such as socket.io, or the path of a module; 8 and 13 are WebSocket versions
        */
       protocol?: string | number | boolean;
@@ -717,6 +749,9 @@ export interface Scenario {
       data?: string | number | boolean;
       'data-columns'?: string | number | boolean;
       'data-reuse'?: string | number | boolean;
+      stage?: string | number | boolean;
+      reconnect?: string | number | boolean;
+      at?: string | number | boolean;
       protocol?: string | number | boolean;
       connect?: string | number | boolean;
       match?: string | number | boolean;
@@ -786,6 +821,9 @@ export interface Scenario {
         data?: string | number | boolean;
         'data-columns'?: string | number | boolean;
         'data-reuse'?: string | number | boolean;
+        stage?: string | number | boolean;
+        reconnect?: string | number | boolean;
+        at?: string | number | boolean;
         protocol?: string | number | boolean;
         connect?: string | number | boolean;
         match?: string | number | boolean;
@@ -841,6 +879,9 @@ export interface Scenario {
         data?: string | number | boolean;
         'data-columns'?: string | number | boolean;
         'data-reuse'?: string | number | boolean;
+        stage?: string | number | boolean;
+        reconnect?: string | number | boolean;
+        at?: string | number | boolean;
         protocol?: string | number | boolean;
         connect?: string | number | boolean;
         match?: string | number | boolean;

@@ -1,5 +1,6 @@
 command: [caddy, run, "{{^json}}--adapter=caddyfile{{/json}}", --config, "{{config}}"]
 template: caddy.json.mustache
+reload: [caddy, reload, --force, "{{^json}}--adapter=caddyfile{{/json}}", --config, "{{config}}"]
 version: [version]
 install: { apt: caddy, brew: caddy }
 scale: threads

@@ -10,5 +10,6 @@ command:
 vars-before:
   1.19.5: { oldNginx: true }
 template: nginx.conf
+reload: SIGHUP
 version: [-v]
 install: { apt: nginx, brew: nginx }

@@ -26,6 +26,14 @@ export function unexcusedFailures(groups, gates) {
   });
 }
 
+/** @param {Trial[]} trials With no failure but those that a drill expects. */
+function describeSound(trials) {
+  const dropCount = sumOf(trials, ({ connections }) => connections.dropped);
+  if (dropCount === 0) return 'no failed connection and no lost message';
+  const lostCount = sumOf(trials, ({ messages, deliveries }) => messages.lost + (deliveries?.missing ?? 0));
+  return `every user came back, after ${counted(dropCount, 'drop')} that cost ${counted(lostCount, 'message')}`;
+}
+
 /**
  * @param {Result} result
  * @param {string} problems What failed, in words.
@@ -49,10 +57,7 @@ function sumUp({ trials, complete }, problems, gates) {
       : 'could not be judged';
     return { status: 'unmeasured', summary: `Undecided: ${counted(undecided.length, 'threshold')} ${why}.` };
   }
-  return {
-    status: 'held',
-    summary: gates.length > 0 ? 'Passed: every threshold held.' : 'Passed: no failed connection and no lost message.',
-  };
+  return { status: 'held', summary: `Passed: ${gates.length > 0 ? 'every threshold held' : describeSound(trials)}.` };
 }
 
 /**

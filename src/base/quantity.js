@@ -87,3 +87,15 @@ export const formatShare = (share) => `${Math.round(share * 100)}%`;
 
 /** @param {number} count @param {string} noun @param {string} [plural] */
 export const counted = (count, noun, plural = `${noun}s`) => `${formatCount(count)} ${count === 1 ? noun : plural}`;
+
+/**
+ * @param {string} typed One time, or a range such as 500ms..2s.
+ * @param {number} mostMs
+ * @returns {[leastMs: number, mostMs: number]}
+ */
+export function parseTimeRange(typed, mostMs) {
+  const [fromMs, toMs = fromMs, ...rest] = typed.split('..').map((time) => parseQuantity(time.trim(), 'time'));
+  if (rest.length > 0 || fromMs > toMs) throw new Error('a range reads like 500ms..2s');
+  if (toMs > mostMs) throw new Error(`"${typed}" is above the limit of ${formatTime(mostMs)}`);
+  return [fromMs, toMs];
+}

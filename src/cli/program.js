@@ -122,6 +122,7 @@ export function buildProgram(dispatch) {
     .option('--config <file>', 'an nginx or HAProxy config as it is deployed; repeatable', collect)
     .option('--against <git-ref>', 'add each config as it was at this commit')
     .option('--show-changes', 'print what is changed in the copy of each config, and run nothing')
+    .option('--backend <command>', "your application, in place of the echo backend: 'node app.js {{port}}'")
     .option('--sweep <name>', 'only this sweep; repeatable', collect)
     .option('--save-configs', 'keep the text of your own configs in the result, and not only their hashes');
   addMeasuring(addFlags(battle, { Rig: RIG_FLAGS, ...LOAD_FLAG_GROUPS }, true))

@@ -22,5 +22,6 @@ serveParent({
   },
   /** @param {import('./rehearsal.js').Rehearsal} rehearsal */
   rehearse: (rehearsal) => echo.rehearse(rehearsal),
-  served: () => echo.served(),
+  /** @param {{ halts?: boolean }} [options] */
+  served: (options) => echo.served(options),
 });

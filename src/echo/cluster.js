@@ -46,8 +46,9 @@ export class EchoCluster {
     return sum(await this.#askAll((server) => server.rehearse(rehearsal)));
   }
 
-  async served() {
-    const byProcess = await this.#askAll((server) => server.served());
+  /** @param {{ halts?: boolean }} [options] */
+  async served(options) {
+    const byProcess = await this.#askAll((server) => server.served(options));
     return this.#listeners.map((_, i) => sum(byProcess.map((served) => served[i] ?? {})));
   }
 
@@ -81,7 +82,7 @@ export class EchoCluster {
 
 /** @param {Record<string, number>[]} parts */
 function sum(parts) {
-  const total = { connections: 0, messages: 0, bytes: 0 };
+  const total = { connections: 0, messages: 0, bytes: 0, closes: 0 };
   for (const counts of parts) addCounts(total, counts);
   return total;
 }

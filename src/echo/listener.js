@@ -26,7 +26,7 @@ function roomNumbered(number) {
 
 /** One listening socket of the echo backend, with its own counts. */
 export class EchoListener {
-  served = { connections: 0, messages: 0, bytes: 0 };
+  served = { connections: 0, messages: 0, bytes: 0, closes: 0 };
   #address;
   #server;
 

@@ -103,5 +103,10 @@ export async function rehearse({ messages, connections, payloadBytes }, tlsOptio
   for (const listener of listeners) listener.close();
   const total = (/** @type {keyof import('./session.js').Served} */ name) =>
     sumOf(listeners, ({ served }) => served[name]);
-  return { connections: total('connections'), messages: total('messages'), bytes: total('bytes') };
+  return {
+    connections: total('connections'),
+    messages: total('messages'),
+    bytes: total('bytes'),
+    closes: total('closes'),
+  };
 }

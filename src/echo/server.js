@@ -1,5 +1,6 @@
 import { EchoListener } from './listener.js';
 import { rehearse } from './rehearsal.js';
+import { halt } from './session.js';
 
 /** The echo backend in one process. */
 export class EchoServer {
@@ -37,8 +38,12 @@ export class EchoServer {
     return rehearse(rehearsal, this.#someTls, this.#onConnection);
   }
 
-  /** The counts of each listener. */
-  served() {
+  /**
+   * The counts of each listener.
+   * @param {{ halts?: boolean }} [options] A process that is about to be killed halts, so that they are its last.
+   */
+  served(options) {
+    if (options?.halts) halt();
     return this.#listeners.map(({ served }) => served);
   }
 }

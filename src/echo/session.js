@@ -5,7 +5,7 @@ import { headLength, MAX_HEAD_BYTES } from '../wire/http-head.js';
 import { answerRequest, HEAD_TOO_LONG } from './handshake.js';
 
 /** @import { Compression } from './compression.js' */
-/** @typedef {{ connections: number, messages: number, bytes: number }} Served */
+/** @typedef {Record<'connections' | 'messages' | 'bytes' | 'closes', number>} Served `closes` are the clients' orderly ones. */
 
 const readers = new ReaderPool({ isServer: true, maxPayload: MAX_MESSAGE_BYTES });
 const NO_BYTES = Buffer.alloc(0);
@@ -16,6 +16,13 @@ const HANG_UP_MS = 5000;
 
 /** @type {EchoSession[]} They write once all sockets have been read: writes that come together cost the kernel less. */
 const answering = [];
+
+let isHalted = false;
+
+/** This process reads nothing more, so its counts are final. */
+export function halt() {
+  isHalted = true;
+}
 
 function flushAll() {
   for (const session of answering.splice(0)) session.flush();
@@ -53,7 +60,7 @@ export class EchoSession {
 
   /** @param {Buffer} chunk */
   #onData(chunk) {
-    if (this.#isClosing) return;
+    if (this.#isClosing || isHalted) return;
     if (this.#request !== null)
       this.#onRequest(this.#request.length > 0 ? Buffer.concat([this.#request, chunk]) : chunk);
     else if (this.#compression === null) this.#reader = readers.parse(chunk, this, this.#reader);
@@ -177,6 +184,7 @@ export class EchoSession {
   /** @param {number} code */
   onCloseFrame(code) {
     this.#hasClientClosed = true;
+    if (code === 1000) this.#served.closes++;
     this.#close(code);
   }
 

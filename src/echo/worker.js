@@ -43,6 +43,7 @@ const parent = serveParent({
   },
   /** @param {import('./rehearsal.js').Rehearsal} rehearsal */
   rehearse: (rehearsal) => server.rehearse(rehearsal),
-  served: () => server.served(),
+  /** @param {{ halts?: boolean }} [options] */
+  served: (options) => server.served(options),
 });
 parent.onLoaded();

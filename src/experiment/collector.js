@@ -63,7 +63,7 @@ export class Collector {
 
   /**
    * @param {boolean} awaitsReplies
-   * @returns {{ recording: Recording, findings: Finding[] }[]}
+   * @returns {{ recording: Recording, findings: Finding[], eventTallies: Recorder['eventTallies'] }[]}
    */
   finish(awaitsReplies) {
     this.#closeSeconds(true);
@@ -74,7 +74,11 @@ export class Collector {
         .map(({ code, message }) => ({ code, message }));
       const hasLostWorker = findings.some(({ code }) => code === 'generator-lost');
       const recording = recorder.finish();
-      return { recording: hasLostWorker && awaitsReplies ? withUnsettledLost(recording) : recording, findings };
+      return {
+        recording: hasLostWorker && awaitsReplies ? withUnsettledLost(recording) : recording,
+        findings,
+        eventTallies: recorder.eventTallies,
+      };
     });
   }
 }

@@ -1,8 +1,10 @@
-import { epochMs, fromEpochMs, milestone, sleepUntil } from '../base/clock.js';
-import { shuffled } from '../base/numbers.js';
+import { epochMs, fromEpochMs, milestone, nowMs, sleepUntil } from '../base/clock.js';
+import { shuffled, thousandths } from '../base/numbers.js';
 import { mostOpen, scheduleMs, startsTogether, stepsOf } from '../plan/schedule.js';
+import { settleEvent } from '../results/events.js';
 import { Collector } from './collector.js';
 import { awaitDeliveries } from './deliveries.js';
+import { EventPlayer } from './events.js';
 import { takeTurns } from './turns.js';
 
 /**
@@ -21,6 +23,7 @@ import { takeTurns } from './turns.js';
  * @property {number[]} strangers The targets that are not known to speak only when asked.
  * @property {(moment: import('../rig/service.js').Moment) => Promise<unknown>} sample
  * @property {() => Promise<number[]>} brokenTargets Those that there is no point in loading any more.
+ * @property {import('./events.js').Actor} actor
  * @property {(progress: Progress) => void} onProgress
  * @property {ConstructorParameters<typeof Collector>[1]} onSecond
  */
@@ -47,6 +50,7 @@ class Drive {
   #driving;
   #targets;
   #collector;
+  #events;
 
   /**
    * @param {import('../load/load-group.js').Load} load
@@ -58,6 +62,7 @@ class Drive {
     this.#plan = plan;
     this.#driving = driving;
     this.#targets = [...plan.urls.keys()];
+    this.#events = new EventPlayer(plan.events, driving.actor);
     this.#originEpochMs = driving.startAtEpochMs ?? epochMs();
     this.#collector = new Collector(plan.urls.length, driving.onSecond);
   }
@@ -79,10 +84,18 @@ class Drive {
       signal.removeEventListener('abort', stopAll);
     });
     await collecting.then(() => this.#collect());
+    const measured = this.#collector.finish(this.#plan.reply !== 'none');
     return {
       startedAt: new Date(this.#originEpochMs).toISOString(),
       turns: this.#turnCount,
-      measured: this.#collector.finish(this.#plan.reply !== 'none'),
+      measured: measured.map(({ recording, findings, eventTallies }) => ({
+        recording,
+        findings: [...findings, ...this.#events.findings],
+        events: this.#events.done.map(({ atEpochMs, ...done }, i) => {
+          const trialMs = thousandths(atEpochMs - this.#originEpochMs);
+          return { ...done, trialMs, ...settleEvent(trialMs, eventTallies[i]) };
+        }),
+      })),
     };
   }
 
@@ -121,9 +134,21 @@ class Drive {
     const atEpochMs = epochMs() + (holdMs ?? 0);
     const closed = this.#load.close({ atEpochMs });
     this.#phase = 'holding';
+    if (durationMs === null && holdMs) await this.#playEvents(atEpochMs - holdMs, holdMs);
     await sleepUntil(fromEpochMs(atEpochMs), closed);
     this.#phase = 'closing';
     await closed;
+    await this.#events.finish(nowMs() + this.#plan.timeoutMs, this.#allStopped.reached);
+  }
+
+  /**
+   * @param {number} fromEpoch
+   * @param {number} forMs
+   */
+  #playEvents(fromEpoch, forMs) {
+    const { reached } = this.#allStopped;
+    const stop = { reached, isReached: () => this.#isStopped, ask: () => this.#stop(this.#targets) };
+    return this.#events.play(fromEpoch, forMs, stop);
   }
 
   /** Replies may be paired by their order only where the server does not speak unasked. */
@@ -157,6 +182,7 @@ class Drive {
     if (plan.warmupMs > 0) this.#phase = 'warming up';
     await sleepUntil(fromEpochMs(atEpochMs + plan.warmupMs), sent);
     await this.#beginWindow();
+    if (plan.durationMs !== null) await this.#playEvents(atEpochMs + plan.warmupMs, plan.durationMs);
     await sent;
     if (plan.script?.hasDeliveries) await awaitDeliveries(this.#load, plan, () => this.#isStopped);
   }

@@ -31,6 +31,8 @@ import { addressFor } from './topology.js';
  */
 
 export const BACKEND_ID = 'backend';
+/** An application gets this long to listen, or a longer --timeout. */
+const LEAST_START_MS = 30_000;
 
 /** @param {ProxySpec} spec */
 export const proxyIdOf = ({ name }) => `proxy ${name}`;
@@ -73,6 +75,18 @@ async function startBackend({ plan, topology, point, tls }, specs, cpus) {
     address: addressFor(host, isDirect(spec) ? loads : [proxy]),
     tls: isDirect(spec) ? tls : null,
   }));
+  if (plan.application) {
+    const address = addressFor(host, specs.some(isDirect) ? [...loads, proxy] : [proxy]);
+    const setup = {
+      ...ports,
+      portCount: point.backends,
+      address,
+      readyWithinMs: Math.max(LEAST_START_MS, load.timeoutMs),
+      cpus,
+    };
+    const endpoints = await host.rig('startApplication', BACKEND_ID, { ...setup, application: plan.application });
+    return { endpoints: specs.map(() => endpoints), configs: [] };
+  }
   if (!plan.httpBackend) {
     const rehearsal = rehearsalSize({ ...load, urls: specs.map(() => '') }, WHOLE);
     const setup = {
@@ -81,6 +95,7 @@ async function startBackend({ plan, topology, point, tls }, specs, cpus) {
       peakConnections: peakConnections * specs.length,
       rehearsal,
       cpus,
+      isApart: load.events.some(({ action }) => action === 'kill-backend'),
       broadcasts: Boolean(load.script?.hasDeliveries),
     };
     return { endpoints: await host.rig('startEcho', BACKEND_ID, setup), configs: [] };
@@ -125,6 +140,7 @@ async function startProxy({ topology, point, tls }, spec, backends, cpus) {
     tls,
     cpus,
     vars: spec.vars,
+    reloads: load.events.some(({ action }) => action === 'reload'),
     responseBytes: point.http && load.payloadBytes,
   };
   const wiring = { backends, portCount: 1, fixedPort: null };

@@ -2,6 +2,7 @@ import { diagnose } from '../analysis/findings.js';
 import { epochMs } from '../base/clock.js';
 import { messageOf } from '../base/errors.js';
 import { formatTime } from '../base/quantity.js';
+import { Teardown } from '../base/teardown.js';
 import { LoadGroup } from '../load/load-group.js';
 import { recogniseProtocol } from '../load/recognise.js';
 import { redactFor } from '../plan/secrets.js';
@@ -11,6 +12,7 @@ import { Distribution } from '../results/distribution.js';
 import { makeTrial } from '../results/trial.js';
 import { inOwnTime } from '../results/usage.js';
 import { pinnedTls } from '../rig/certificate.js';
+import { actorFor } from './actor.js';
 import { deliveriesOf, onHost } from './deliveries.js';
 import { drive } from './drive.js';
 import { BACKEND_ID, hasBackend, proxyIdOf, startFinding, startRig } from './start-rig.js';
@@ -84,9 +86,10 @@ function withoutOthersCells(recording, load) {
  * @param {RunningTarget[]} running
  * @param {Trial['cpus']} cpus
  * @param {Observer} observer
+ * @param {Teardown} teardown
  * @returns {Promise<(Partial<Trial> & { findings: Finding[] })[]>}
  */
-async function measure(session, running, cpus, observer) {
+async function measure(session, running, cpus, observer, teardown) {
   const { plan, point, round, topology } = session;
   const loadPlan = aimLoad(session, running);
   const proxyIds = running.map(({ spec }) => proxyIdOf(spec));
@@ -111,7 +114,8 @@ async function measure(session, running, cpus, observer) {
     signal: observer.signal,
     inTurns: point.order === 'turns',
     startAtEpochMs: lateMs < 0 ? plan.startAtEpochMs : null,
-    strangers: indexes.filter((i) => running[i].spec.url !== null),
+    strangers: indexes.filter((i) => running[i].spec.url !== null || plan.application),
+    actor: actorFor(topology, hasRig ? proxyIds[0] : null, teardown),
     // A host that is gone is noticed by `brokenTargets`.
     sample: (moment) => Promise.allSettled(rigHosts.map((host) => host.rig('sample', moment))),
     async brokenTargets() {
@@ -136,7 +140,7 @@ async function measure(session, running, cpus, observer) {
     running.map(({ spec }, i) => recogniseProtocol(loadPlan, spec.url, measured[i].recording)),
   );
   return running.map(({ spec, backendIndex }, i) => {
-    const { recording, findings } = measured[i];
+    const { recording, findings, events } = measured[i];
     const proxy = proxies[i];
     const deliveries = deliveriesOf(recording, loadPlan, topology.loads);
     const ownBackend = backendIndex === -1 ? null : backend;
@@ -149,9 +153,13 @@ async function measure(session, running, cpus, observer) {
       ...withoutOthersCells(recording, loadPlan),
       startedAt,
       turns,
+      events,
       deliveries,
       cpus: ranOn ? { ...cpus, proxy: ranOn } : cpus,
-      proxy: proxy && (turns > 0 ? inOwnTime(proxy.usage, idleCores[i] ?? 0, recording, loadPlan) : proxy.usage),
+      proxy:
+        proxy?.usage && turns > 0
+          ? inOwnTime(proxy.usage, idleCores[i] ?? 0, recording, loadPlan)
+          : (proxy?.usage ?? null),
       backend: ownBackend?.usage ?? null,
       served: ownBackend?.served[backendIndex] ?? null,
       requestLog: proxy?.requestLog ?? null,
@@ -159,7 +167,9 @@ async function measure(session, running, cpus, observer) {
         ...findings,
         ...findingsOfTally(deliveries),
         ...hints[i],
-        ...[proxy?.fault, ownBackend?.fault, late, strayed].filter((finding) => !!finding),
+        ...(proxy?.findings ?? []),
+        ...(ownBackend?.findings ?? []),
+        ...[late, strayed].filter((finding) => !!finding),
       ],
     };
   });
@@ -171,11 +181,12 @@ async function measure(session, running, cpus, observer) {
  * @param {Session} session
  * @param {RunningTarget} target
  */
-function withSafeLog({ code, message }, { point }, { spec, url }) {
+function withSafeLog({ code, message }, { plan, point }, { spec, url }) {
   const [ours, ...log] = message.split('\n');
   if (log.length === 0) return { code, message };
   const typed = [spec.vars, ...spec.programs.flatMap(({ env, config }) => [env, config?.secrets ?? []])]
     .flatMap(Object.values)
+    .concat(plan.application?.command.slice(1) ?? [])
     .filter((value) => typeof value === 'string');
   return { code, message: `${ours}\n${redactFor(log.join('\n'), { ...point.load, urls: url ? [url] : [] }, typed)}` };
 }
@@ -203,15 +214,17 @@ export async function runTrials(session, observer) {
   const { plan, point, topology, targets, round } = session;
   const isBacked = targets.some((spec) => hasBackend(spec, plan));
   const cpus = plan.command === 'battle' ? assignCpus(topology, point.proxyWorkers, isBacked) : null;
+  const teardown = new Teardown();
   let started;
   let measured;
   let hostLoss;
   try {
     started = await startRig(session, cpus);
     const running = started.filter(({ url }) => url !== null);
-    const parts = running.length > 0 ? await measure(session, running, cpus, observer) : [];
+    const parts = running.length > 0 ? await measure(session, running, cpus, observer, teardown) : [];
     measured = new Map(running.map((target, i) => [target, parts[i]]));
   } finally {
+    await teardown.run();
     hostLoss = await clearHosts(topology);
   }
   return started.map((target) => {

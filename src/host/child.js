@@ -10,6 +10,15 @@ const LOG_TAIL_CHARS = 2000;
 const LOG_TAIL_LINES = 8;
 const STOP_GRACE_MS = 2000;
 
+/**
+ * @param {string} sentence
+ * @param {string} log
+ */
+export function explainWithLog(sentence, log) {
+  const lines = log.slice(-LOG_TAIL_CHARS).trim().split('\n').slice(-LOG_TAIL_LINES).join('\n');
+  return `${sentence}.${lines && ` Its log ends:\n${lines}`}`;
+}
+
 /** A program in a process group of its own, which cannot outlive this process. */
 export class Child {
   /** @type {string | null} How it ended, once it has. */
@@ -82,8 +91,7 @@ export class Child {
    * @param {string} [what]
    */
   explain(name, what = this.ending ?? 'is still running') {
-    const lines = this.#log.trim().split('\n').slice(-LOG_TAIL_LINES).join('\n');
-    return `${name} ${what}.${lines && ` Its log ends:\n${lines}`}`;
+    return explainWithLog(`${name} ${what}`, this.#log);
   }
 
   async stop() {

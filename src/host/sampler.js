@@ -4,7 +4,7 @@ import { maxOf, thousandths } from '../base/numbers.js';
 import { Distribution } from '../results/distribution.js';
 import { CpuMeter, cpuStepMs } from './cpu-meter.js';
 import { readMemory } from './memory.js';
-import { hasEnded, hasWork } from './process-tree.js';
+import { hasWork } from './process-tree.js';
 
 /** @import { Usage } from '../results/schema.js' */
 /** @import { CpuReading } from './cpu-meter.js' */
@@ -131,19 +131,15 @@ export class Sampler {
 
   /**
    * Lets processes come and go, as in a reload.
-   * @returns {() => Promise<void>} Ends that. The processes that are there by then must last.
+   * @returns {Promise<(mayEnd: Set<number>) => Promise<void>>} Ends that. The others that are there by then must last.
    */
-  expectChanges() {
-    if (this.#expectedChanges++ === 0) for (const pid of this.#lastingPids.filter(hasEnded)) this.#vanished.add(pid);
-    /** @type {Promise<void> | undefined} */
-    let ended;
-    const end = async () => {
-      this.#lastingPids = livingPids(await this.#readCpu());
+  async expectChanges() {
+    // What has ended so far did so unasked, and what is about to end takes its exact CPU time with it.
+    await this.#readCpu();
+    this.#expectedChanges++;
+    return async (mayEnd) => {
+      this.#lastingPids = livingPids(await this.#readCpu()).filter((pid) => !mayEnd.has(pid));
       this.#expectedChanges--;
-    };
-    return () => {
-      ended ??= end();
-      return ended;
     };
   }
 

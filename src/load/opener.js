@@ -1,4 +1,4 @@
-import { connectionDueMs, mostOpen } from '../plan/schedule.js';
+import { connectionCount, connectionDueMs, mostOpen, opensOnSchedule } from '../plan/schedule.js';
 import { shareOf } from '../plan/split.js';
 
 /** @import { Task } from './ticker.js' */
@@ -7,7 +7,7 @@ import { shareOf } from '../plan/split.js';
 const LEAST_SILENCE_MS = 15_000;
 
 /**
- * Decides when each connection starts: by --connect-rate, under -C, --max-open and the open-file limit.
+ * Decides when each connection starts: by --connect-rate or --stage, under -C, --max-open and the open-file limit.
  * @implements {Task}
  */
 export class Opener {
@@ -40,7 +40,7 @@ export class Opener {
     this.#mostSockets = socketsPerUrl;
     this.#listener = listener;
     this.#mostHandshakes = Math.max(1, shareOf(plan.concurrent ?? plan.amount, part));
-    this.amount = shareOf(plan.amount, part);
+    this.amount = connectionCount(plan, part);
     this.mostOpen = shareOf(mostOpen(plan), part);
   }
 
@@ -94,12 +94,12 @@ export class Opener {
    * @returns {number} How many connections will now not be tried.
    */
   onNotOpened(hasTimedOut, atMs) {
-    const { connectionsPerSecond, timeoutMs } = this.#plan;
+    const { timeoutMs } = this.#plan;
     this.#handshakingCount--;
     this.#silentSinceMs = hasTimedOut ? Math.min(this.#silentSinceMs, atMs) : Number.POSITIVE_INFINITY;
-    // --connect-rate bounds the run by itself, and may be meant to ride an outage out.
+    // A schedule bounds the run by itself, and may be meant to ride an outage out.
     const isHopeless = atMs - this.#silentSinceMs >= Math.max(0.9 * timeoutMs, LEAST_SILENCE_MS);
-    return isHopeless && connectionsPerSecond === null ? this.cancel() : 0;
+    return isHopeless && !opensOnSchedule(this.#plan) ? this.cancel() : 0;
   }
 
   onEnded() {

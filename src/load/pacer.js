@@ -22,7 +22,6 @@ export class Pacer {
   #zeroAtMs = Number.POSITIVE_INFINITY;
   #untilMs = 0;
   #isLast = false;
-  #isStarved = false;
   #plan;
   #part;
   #firstNumber;
@@ -73,17 +72,24 @@ export class Pacer {
   /**
    * @param {Place['user']} user
    * @param {number} atMs
+   * @param {boolean} [isBack] It had been dropped.
    */
-  join(user, atMs) {
+  join(user, atMs, isBack = false) {
     const plan = this.#plan;
-    if (this.#isStarved && plan.messagesPerSecond !== null) this.#listener.onUnstarved(atMs);
-    this.#isStarved = false;
-    if (startsTogether(plan))
+    const scheduleMs = atMs - this.#zeroAtMs;
+    const comesAndGoes = isBack || plan.stages.length > 0;
+    if (comesAndGoes && scheduleMs > this.#untilMs) return user.stopSending(atMs);
+    if (plan.messagesPerSecond !== null && this.#nextPlace() === undefined) {
+      // What was due while nobody was there would all go to this one user.
+      while (comesAndGoes && messageDueMs(plan, this.#part, this.#sentCount) < scheduleMs) this.#sentCount++;
+      if (this.#sentCount > 0) this.#listener.onUnstarved(atMs);
+    }
+    if (plan.messagesPerSecond !== null || (startsTogether(plan) && !isBack))
       this.#queue.push({
         user,
         dueMs: messageDueMs(plan, this.#part, shareOf(user.number - this.#firstNumber, this.#part)),
       });
-    else this.#send({ user, dueMs: atMs - this.#zeroAtMs }, atMs, atMs);
+    else this.#send({ user, dueMs: scheduleMs }, atMs, atMs);
     this.#listener.wake();
   }
 
@@ -98,7 +104,6 @@ export class Pacer {
       const { user } = place;
       if (user.hasMoreToSend) return place;
     }
-    this.#isStarved = this.#sentCount > 0;
     return undefined;
   }
 

@@ -90,6 +90,9 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
       maxOpen: Math.max(1, Math.min(10 * SENDERS, Math.floor(socketsPerUrl / 3))),
       holdMs: null,
       warmupMs: 0,
+      stages: [],
+      events: [],
+      reconnectMs: null,
       ...changes,
     };
     const routes = [{ families: [['127.0.0.1']], sourceAddresses: [] }];

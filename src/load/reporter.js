@@ -6,7 +6,7 @@ import { ownCpuMs } from './meter.js';
 /** @import { Task } from './ticker.js' */
 
 /**
- * Cuts a target's counts into recordings: one for each second of its trial, and a last one with its rates.
+ * Cuts a target's counts into recordings: at each second of its trial and each end of a stage. The last has its rates.
  * @implements {Task}
  */
 export class Reporter {
@@ -14,6 +14,7 @@ export class Reporter {
   /** @type {PackedRecording[]} */
   #recordings = [];
   #second = 0;
+  #stageIndex = 0;
   #last = { atMs: nowMs(), readingMs: 0, cpuMs: ownCpuMs() };
   /** @type {number | null} */
   #windowStartMs = null;
@@ -37,12 +38,35 @@ export class Reporter {
   }
 
   dueAtMs() {
-    return this.#endMs === null ? this.#clock.momentOf((this.#second + 1) * 1000) : Number.POSITIVE_INFINITY;
+    return this.#endMs === null ? this.#clock.momentOf(this.#nextCutMs) : Number.POSITIVE_INFINITY;
+  }
+
+  get #nextCutMs() {
+    return Math.min((this.#second + 1) * 1000, this.#stageEndMs);
+  }
+
+  get #stageEndMs() {
+    const stage = this.#plan.stages[this.#stageIndex];
+    if (!stage || this.#windowStartMs === null) return Number.POSITIVE_INFINITY;
+    return this.#windowStartMs + stage.startMs + stage.durationMs;
+  }
+
+  /**
+   * The stage that a recording up to now falls in. The wait for the last replies belongs to the last.
+   * @param {boolean} isOver
+   */
+  #takeStage(isOver) {
+    const { stages } = this.#plan;
+    if (stages.length === 0) return null;
+    const index = Math.min(this.#stageIndex, stages.length - 1);
+    const { users, startMs, durationMs } = stages[index];
+    if (isOver) this.#stageIndex++;
+    return { index, users, startMs, durationMs, open: isOver ? this.#counter.openCount : 0 };
   }
 
   /** @param {number} atMs */
   act(atMs) {
-    this.#recordings.push(this.#take(atMs, this.#clock.read(atMs)));
+    this.#recordings.push(this.#take(atMs, Math.max(this.#nextCutMs, this.#clock.read(atMs))));
   }
 
   /**
@@ -53,11 +77,11 @@ export class Reporter {
     const now = { atMs, readingMs, cpuMs: ownCpuMs() };
     const last = this.#last;
     // The rest of the time went on other targets' turns.
-    const ownShare = Math.min(1, (readingMs - last.readingMs) / (atMs - last.atMs));
+    const ownShare = Math.min(1, (readingMs - last.readingMs) / (atMs - last.atMs) || 0);
     const recording = this.#counter.take(this.#second, readingMs, Math.max(0, ownShare * (now.cpuMs - last.cpuMs)));
     this.#last = now;
-    this.#second = Math.max(this.#second + 1, Math.floor(readingMs / 1000));
-    return recording;
+    this.#second = Math.max(this.#second, Math.floor(readingMs / 1000));
+    return { ...recording, stage: this.#takeStage(readingMs >= this.#stageEndMs) };
   }
 
   /** @param {number} readingMs */
@@ -95,6 +119,7 @@ export class Reporter {
       ...recording,
       open: recording.open && { ...recording.open, heldCount: this.#heldCount },
       tally: this.#plan.script?.hasDeliveries ? this.#counter.tally : null,
+      events: this.#counter.events.tallies,
       workers: use ? [use] : [],
       spans: this.#counter.finishSpans(),
       window: {

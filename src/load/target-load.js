@@ -1,7 +1,14 @@
 import { milestone } from '../base/clock.js';
-import { holdsOpen, isPaced, pacedGroups, scheduleMs, startsTogether, stepsOf } from '../plan/schedule.js';
+import {
+  holdsOpen,
+  isPaced,
+  opensOnSchedule,
+  pacedGroups,
+  scheduleMs,
+  startsTogether,
+  stepsOf,
+} from '../plan/schedule.js';
 import { quoteSafely } from '../plan/secrets.js';
-import { numberInWhole, shareOf } from '../plan/split.js';
 import { Counter } from '../results/counter.js';
 import { TrialClock } from '../results/trial-clock.js';
 import { Connection } from '../transport/connection.js';
@@ -11,9 +18,12 @@ import { User } from '../users/user.js';
 import { ReaderPool } from '../wire/frame-reader.js';
 import { Opener } from './opener.js';
 import { Pacer } from './pacer.js';
+import { Reconnector } from './reconnector.js';
 import { Reporter } from './reporter.js';
+import { rosterOf } from './roster.js';
+import { Scout } from './scout.js';
 
-/** @import { Crowd, Member, UserKind } from '../users/kind.js' */
+/** @import { Crowd, Identity, Member, UserKind } from '../users/kind.js' */
 
 /**
  * @typedef {object} Workplace What a worker's targets share.
@@ -46,18 +56,16 @@ export class TargetLoad {
   #ended = milestone();
   /** All that can be open at once are ready, or have failed. */
   settled = this.#settled.reached;
-  /** All are through with their timed messages. */
-  finished = this.#finished.reached;
   ended = this.#ended.reached;
   #settledCount = 0;
   #finishedCount = 0;
   #hasOpenedAny = false;
   #isStopping = false;
   #overtimeAtMs = FOREVER;
-  #listenerBeganAtMs = Number.NaN;
-  #listenerSetupMs = Number.NaN;
-  /** @type {unknown} Runs while the listener waits for another user to be ready. */
-  #headStart;
+  /** When the schedule began, had it never paused. */
+  #zeroAtMs = FOREVER;
+  /** @type {Map<Member, unknown>} The timers of those that a stage is to take away. */
+  #departures = new Map();
   /** @type {import('../results/rate-meter.js').Turn | null} Begins for messages once a user is there to send them. */
   #awaitedTurn = null;
   /** @type {Set<Member>} */
@@ -65,13 +73,14 @@ export class TargetLoad {
   #trialClock = new TrialClock();
   #job;
   #clock;
-  #index;
   #deferred;
   #counter;
   #reporter;
   #kind;
   #transport;
+  #scout;
   #opener;
+  #reconnector;
   #pacers;
 
   /**
@@ -88,7 +97,7 @@ export class TargetLoad {
     this.nowMs = clock.nowMs;
     this.#job = job;
     this.#clock = clock;
-    this.#index = index;
+    this.#scout = new Scout(clock);
     this.#deferred = deferred;
     this.#counter = counter;
     this.#reporter = new Reporter(counter, this.#trialClock, plan);
@@ -103,11 +112,15 @@ export class TargetLoad {
       nowMs: clock.nowMs,
       traffic: counter,
     };
-    this.#opener = new Opener(job, { wake, start: (own, dueAtMs) => this.#startUser(own, dueAtMs) });
+    const identityOf = rosterOf(job, index);
+    const start = (/** @type {Identity} */ identity) => this.#users.add(new User(identity, this.#kind, this, counter));
+    this.#opener = new Opener(job, { wake, start: (arrival, dueAtMs) => start(identityOf(arrival, dueAtMs)) });
+    this.#reconnector = new Reconnector(plan, counter, clock, { wake, start });
     this.#pacers = pacedGroups(plan, job.part).map(
       (group) => new Pacer(group, { wake, isOvertime, onUnstarved: (atMs) => counter.excuseUntil(atMs) }),
     );
     for (const task of [this.#opener, ...this.#pacers, this.#reporter]) ticker.add(task);
+    if (plan.reconnectMs) ticker.add(this.#reconnector);
   }
 
   get hasHeardStray() {
@@ -133,25 +146,9 @@ export class TargetLoad {
     return this.#opener.hasCaughtUp ? this.#opener.liveCount : FOREVER;
   }
 
-  /**
-   * @param {number} own
-   * @param {number} dueAtMs
-   */
-  #startUser(own, dueAtMs) {
-    const { plan, part } = this.#job;
-    const { data, amount, env } = plan;
-    const group = plan.sharesUsers ? 0 : this.#index;
-    const number = numberInWhole(own, part);
-    const row = data?.rows[group * shareOf(amount, part) + own];
-    /** @param {string} name */
-    const values = (name) => row?.[data?.columns.indexOf(name) ?? -1] ?? env[name] ?? String(group * amount + number);
-    const identity = { number, serial: this.#index * amount + number, values, dueAtMs, listens: dueAtMs === FOREVER };
-    this.#users.add(new User(identity, this.#kind, this, this.#counter));
-  }
-
   /** Opens the first connection ahead of the others, to hear whether the server speaks unasked. */
   openListener() {
-    this.#listenerBeganAtMs = this.nowMs();
+    this.#scout.begin();
     if (!this.#opener.hasStartedAll) this.#opener.act();
   }
 
@@ -199,25 +196,35 @@ export class TargetLoad {
     };
     this.#trialClock.run(atMs, turn.startReadingMs, (toMs ?? FOREVER) - fromMs);
     if (toMs === null) this.#overtimeAtMs = zeroAtMs + untilMs + OVERTIME_MS;
+    this.#zeroAtMs = zeroAtMs;
+    if (isWhole && plan.durationMs !== null) this.#beginDrill(zeroAtMs + plan.warmupMs, zeroAtMs + untilMs);
+    if (plan.stages.length > 0) this.#reporter.noteWindowStart(openingMs);
     if (startsTogether(plan)) {
       this.#reporter.noteWindowStart(openingMs + plan.warmupMs);
       this.#counter.beginSending(turn);
     } else {
-      if (isWhole) this.#awaitedTurn = turn;
+      if (isWhole && plan.stages.length === 0) this.#awaitedTurn = turn;
       else this.#counter.beginSending(turn);
       this.#counter.beginOpening(turn);
       this.#opener.play(zeroAtMs, untilMs);
     }
     for (const pacer of this.#pacers) pacer.play(zeroAtMs, untilMs, toMs === null);
-    // The listener set up ahead of the others. Were it to send at once, their setup would be in the rates.
-    const isAhead = isWhole && !startsTogether(plan) && plan.amount > 1 && this.#listenerSetupMs > 0;
-    if (isAhead) this.#headStart = this.#clock.setTimeout(() => this.#letSend(), this.#listenerSetupMs);
+    if (isWhole && !startsTogether(plan) && plan.amount > 1) this.#scout.awaitOthers(() => this.#letSend());
     else this.#letSend();
   }
 
+  /**
+   * @param {number} fromMs What the events are timed from.
+   * @param {number} untilMs
+   */
+  #beginDrill(fromMs, untilMs) {
+    const { events } = this.#counter;
+    const timesMs = this.#job.plan.events.map(({ atMs }) => this.#trialClock.read(fromMs + atMs));
+    if (timesMs.length > 0) events.expect(timesMs, () => this.#trialClock.read(this.nowMs()));
+    this.#reconnector.begin(({ leavesAfterMs }) => Math.min(untilMs, this.#zeroAtMs + (leavesAfterMs ?? FOREVER)));
+  }
+
   #letSend() {
-    this.#clock.clearTimeout(this.#headStart);
-    this.#headStart = undefined;
     if (this.isSending) return;
     this.isSending = true;
     for (const user of this.#users) {
@@ -250,29 +257,46 @@ export class TargetLoad {
   }
 
   /** @type {Crowd['onOpened']} */
-  onOpened({ number, dueAtMs }, connection, handshakeMs, atMs) {
+  onOpened(identity, connection, handshakeMs, atMs) {
+    if (this.#reconnector.isAway(identity)) return this.#counter.countReopened(handshakeMs, atMs);
     const { plan } = this.#job;
-    const isPlanned = plan.connectionsPerSecond !== null;
+    const { number, dueAtMs } = identity;
     const isWarmup = plan.durationMs === null && 1000 * number < plan.warmupMs * (plan.connectionsPerSecond ?? 0);
-    this.#counter.countOpened(isWarmup ? null : handshakeMs, isPlanned ? dueAtMs : atMs, atMs);
+    this.#counter.countOpened(isWarmup ? null : handshakeMs, opensOnSchedule(plan) ? dueAtMs : atMs, atMs);
     if (!this.#hasOpenedAny) this.#counter.noteNegotiated(connection.negotiated());
     this.#hasOpenedAny = true;
     this.#opener.onOpened();
   }
 
   onSettled() {
-    if (this.#settledCount++ === 0) this.#listenerSetupMs = this.nowMs() - this.#listenerBeganAtMs;
-    if (this.#headStart) this.#letSend();
+    this.#settledCount++;
+    this.#scout.onSettled();
     this.#checkProgress();
   }
 
   /** @type {Crowd['onSending']} */
-  onSending(user, atMs) {
+  onSending(user, identity, atMs) {
     const turn = this.#awaitedTurn;
     this.#awaitedTurn = null;
     if (turn)
       this.#counter.beginSending({ ...turn, startMs: atMs, startReadingMs: turn.startReadingMs + atMs - turn.startMs });
-    if (user.hasMoreToSend) this.#pacerOf(user)?.join(user, atMs);
+    const isBack = this.#reconnector.isAway(identity);
+    if (isBack) this.#reconnector.onBack(identity);
+    if (identity.leavesAfterMs !== null) {
+      const leave = () => user.leave(this.nowMs());
+      this.#departures.set(
+        user,
+        this.#clock.setTimeout(leave, Math.max(0, this.#zeroAtMs + identity.leavesAfterMs - atMs)),
+      );
+    }
+    // In a hold, it has sent its messages before.
+    if (isBack && this.#job.plan.durationMs === null) user.stopSending(atMs);
+    else if (user.hasMoreToSend) this.#pacerOf(user)?.join(user, atMs, isBack);
+  }
+
+  /** @type {Crowd['onDropped']} */
+  onDropped(identity, failure, lostCount) {
+    this.#reconnector.onDropped(identity, failure, lostCount);
   }
 
   onFinished() {
@@ -280,27 +304,39 @@ export class TargetLoad {
     this.#checkProgress();
   }
 
+  /** Resolves once all are through with their timed messages, and nobody is away. */
+  whenFinished() {
+    const { reached } = this.#finished;
+    this.#checkProgress();
+    return reached;
+  }
+
   #checkProgress() {
     const { amount, mostOpen } = this.#opener;
+    const { startedCount, awayCount } = this.#reconnector;
     if (this.#settledCount >= Math.min(mostOpen, amount)) this.#settled.reach();
-    if (this.#finishedCount >= amount) this.#finished.reach();
+    if (this.#finishedCount < amount + startedCount || awayCount > 0) return;
+    this.#finished.reach();
+    this.#finished = milestone();
   }
 
   /** @type {Crowd['onEnded']} */
-  onEnded(user, hadOpened, failure) {
+  onEnded(user, identity, hadOpened, failure) {
     this.#users.delete(user);
-    if (!hadOpened) {
+    this.#clock.clearTimeout(this.#departures.get(user));
+    this.#departures.delete(user);
+    if (!hadOpened && !this.#reconnector.isAway(identity))
       this.#counter.countUntried(this.#opener.onNotOpened(failure?.code === 'handshake-timeout', this.nowMs()));
-      this.#checkProgress();
-    }
+    if (this.#reconnector.onEnded(identity, !hadOpened && failure !== null)) return;
     this.#opener.onEnded();
     this.#checkEnded();
   }
 
   #checkEnded() {
-    if (this.#users.size > 0 || !this.#opener.hasStartedAll) return;
+    this.#checkProgress();
+    if (this.#users.size > 0 || !this.#opener.hasStartedAll || this.#reconnector.awayCount > 0) return;
     this.#reporter.noteEnd(this.nowMs());
-    for (const { reach } of [this.#settled, this.#finished, this.#ended]) reach();
+    for (const { reach } of [this.#settled, this.#ended]) reach();
   }
 
   /** @param {(user: Member, atMs: number) => void} act */
@@ -308,9 +344,21 @@ export class TargetLoad {
     for (const user of this.#users) act(user, this.nowMs());
   }
 
-  /** No connection is opened from now on, by any worker. */
-  noteHeld() {
+  /**
+   * No new user comes from now on, in any worker.
+   * @param {number} untilMs
+   */
+  hold(untilMs) {
+    const { durationMs, holdMs } = this.#job.plan;
     this.#reporter.noteHeld();
+    if (durationMs === null && holdMs && !this.#isStopping) this.#beginDrill(untilMs - holdMs, untilMs);
+  }
+
+  async close() {
+    await this.whenFinished();
+    this.#reconnector.end();
+    this.forEachUser((user, atMs) => user.close(atMs));
+    this.#checkEnded();
   }
 
   windDown() {
@@ -319,6 +367,7 @@ export class TargetLoad {
     this.#overtimeAtMs = this.nowMs();
     this.#reporter.noteWindowCut(this.#overtimeAtMs);
     this.#opener.cancel();
+    this.#reconnector.end();
     this.forEachUser((user, atMs) => user.windDown(atMs));
     this.#checkEnded();
   }

@@ -138,7 +138,7 @@ export class WorkerLoad {
       meter.beginWindow();
       await sleepUntil(atMs + warmupMs + (durationMs ?? 0), this.#ended);
     }
-    await Promise.all(this.#targets.map(({ finished }) => finished));
+    await Promise.all(this.#targets.map((target) => target.whenFinished()));
     this.#endSending();
   }
 
@@ -154,7 +154,7 @@ export class WorkerLoad {
     const endMs =
       toMs === null ? atMs + (durationMs === null ? 0 : warmupMs + durationMs - fromMs) : atMs + toMs - fromMs;
     await sleepUntil(endMs, target.ended);
-    if (toMs === null) await target.finished;
+    if (toMs === null) await target.whenFinished();
     const allowedCount = Number.isFinite(leftOverCount) ? leftOverCount : 0;
     let { pendingCount } = target;
     for (let movedAtMs = nowMs(); pendingCount > allowedCount && nowMs() - movedAtMs < TURN_PATIENCE_MS; ) {
@@ -173,9 +173,9 @@ export class WorkerLoad {
   /** @type {Load['close']} */
   async close({ atEpochMs }) {
     this.#endSending();
-    for (const target of this.#targets) target.noteHeld();
+    for (const target of this.#targets) target.hold(fromEpochMs(atEpochMs));
     await sleepUntil(fromEpochMs(atEpochMs), this.#ended);
-    for (const target of this.#targets) target.forEachUser((user, atMs) => user.close(atMs));
+    await Promise.all(this.#targets.map((target) => target.close()));
     await this.#ended;
     clearInterval(this.#sweeper);
     this.#ticker.stop();

@@ -1,6 +1,7 @@
 import { blame, UsageError } from '../base/errors.js';
 import { didYouMean } from '../base/nearest.js';
 import { formatCount } from '../base/quantity.js';
+import { planApplication } from './application.js';
 import { planPoint } from './battle-point.js';
 import { builtInProxies } from './built-ins.js';
 import {
@@ -12,7 +13,7 @@ import {
   switchOption,
 } from './choices.js';
 import { configTargets, earlierTargets, fitToConfigs } from './deployed-plan.js';
-import { isDirect, takesPart } from './experiment-plan.js';
+import { isDirect, obstacleTo, takesPart } from './experiment-plan.js';
 import { planHosts } from './hosts.js';
 import { refuseIdleFlags } from './idle-flags.js';
 import { BATTLE_FLAGS, LOAD_FLAGS } from './load-flags.js';
@@ -28,7 +29,7 @@ import { readFlags } from './settings.js';
 /** Keys that say how to run a scenario, and that no scenario file has. */
 const CALLER_KEYS = ['sweep', 'ssh', 'remote-command', 'save-configs', 'config', 'against'];
 /** Keys that can be laid over a scenario, and leave its load as it is. */
-const NARROWING_KEYS = [...CALLER_KEYS, ...COMMON_KEYS, 'proxies', 'on'];
+const NARROWING_KEYS = [...CALLER_KEYS, ...COMMON_KEYS, 'proxies', 'on', 'backend'];
 
 /**
  * Which scenario some keys mean, and what they lay over it. Keys that only a scenario can have make one of their own.
@@ -109,6 +110,17 @@ function expandSweeps(scenario, flags, sweepNames) {
 }
 
 /**
+ * A test file's application is asked for the path that its URL has.
+ * @param {Scenario} scenario
+ */
+function withOwnPath(scenario) {
+  const [, rest] = /^[^/]*\/\/[^/?]*(.+)/.exec(scenario.urls[0] ?? '') ?? [];
+  if (!/^[/?]/.test(rest)) return scenario;
+  const path = rest.replace(/^\/?/, '/');
+  return { ...scenario, sweeps: scenario.sweeps.map((sweep) => ({ ...sweep, settings: { path, ...sweep.settings } })) };
+}
+
+/**
  * @param {Scenario} scenario
  * @param {Keys} keys What the caller lays over it.
  * @returns {import('./experiment-plan.js').ExperimentPlan}
@@ -120,15 +132,26 @@ export function planBattle(scenario, keys) {
   const findsCapacity = choices.findsCapacity || scenario.findsCapacity;
   const configs = configTargets(keys.config);
   const isChosen = Boolean(keys.proxies) || configs.length > 0;
-  const named = isChosen
+  const application =
+    keys.backend === undefined ? scenario.application : blame('--backend', () => planApplication(keys.backend, '.'));
+  if (application && scenario.isHttp) throw new UsageError('--backend takes WebSocket load only');
+  const chosen = isChosen
     ? [...(keys.proxies ? chooseProxies(scenario, keys.proxies) : []), ...configs]
     : scenario.proxies;
+  // An application is not known to end TLS itself.
+  const named = chosen.map((spec) =>
+    application && isDirect(spec) ? { ...spec, tls: /** @type {const} */ ('never') } : spec,
+  );
   const earlier = earlierTargets(named, keys.against);
-  const swept = expandSweeps(scenario, flags, keys.sweep && listOfNames(keys.sweep));
+  const swept = expandSweeps(
+    application ? withOwnPath(scenario) : scenario,
+    flags,
+    keys.sweep && listOfNames(keys.sweep),
+  );
   const { proxies, points: expanded } = fitToConfigs([...earlier, ...named], swept, scenario.isHttp);
   const twice = proxies.find(({ name }, i) => proxies.findIndex((other) => other.name === name) !== i);
   if (twice) throw new UsageError(`two targets are named ${twice.name}; a scenario can give each a name of its own`);
-  const points = expanded.map((point) => planPoint(point, { ...scenario, findsCapacity, proxies, flags }));
+  const points = expanded.map((point) => planPoint(point, { ...scenario, application, findsCapacity, proxies, flags }));
   const verifies = !flags.insecure && proxies.some(({ url }) => url?.startsWith('wss:'));
   refuseIdleFlags(
     flags,
@@ -136,12 +159,11 @@ export function planBattle(scenario, keys) {
   );
 
   const targets = proxies.filter((spec) => points.some((point) => takesPart(spec, point)));
-  const idle = proxies.find((spec) => !targets.includes(spec));
-  if (idle && (isChosen || !scenario.isBuiltIn)) {
-    throw new UsageError(
-      `${idle.name} runs only ${idle.tls === 'only' ? 'with' : 'without'} TLS, and this battle has no such trial; see --tls`,
-    );
-  }
+  // A file that names no proxies has the control among them, whether or not it is of use.
+  const isAskedFor = (/** @type {typeof proxies[number]} */ spec) =>
+    isChosen || (!scenario.isBuiltIn && (scenario.namesProxies || !isDirect(spec)));
+  const idle = proxies.find((spec) => !targets.includes(spec) && isAskedFor(spec));
+  if (idle) throw new UsageError(String(obstacleTo(idle, points[0])));
   const { hosts, access } = chooseHosts(scenario, keys);
   if (points.some(({ load }) => mostParts(load) < hosts.load.length))
     throw new UsageError('-A, -C and --max-open must be at least the number of load hosts');
@@ -149,9 +171,9 @@ export function planBattle(scenario, keys) {
   checkTimeLimit(repeats, choices.timeLimitMs);
 
   const { title, source, alsoShown, published, claims } = scenario;
-  const bare = proxies.filter(isDirect).map(({ name }) => name);
+  const bare = targets.filter(isDirect).map(({ name }) => name);
   const wantedControl = earlier.length === 1 ? earlier[0].name : scenario.control;
-  const control = proxies.find(({ name }) => name === wantedControl)?.name ?? bare.at(0) ?? null;
+  const control = targets.find(({ name }) => name === wantedControl)?.name ?? bare.at(0) ?? null;
   // A scenario's threshold on a proxy that --proxies leaves out goes with it.
   const kept = scenario.thresholds.filter(
     ({ target }) => target === null || [...targets.map(({ name }) => name), control && 'control'].includes(target),
@@ -169,6 +191,7 @@ export function planBattle(scenario, keys) {
     startAtEpochMs: null,
     hosts,
     access,
+    application,
     backendPort: scenario.backendPort,
     httpBackend: scenario.isHttp ? planProxy('nginx-files', '.') : null,
     maySkipTargets: scenario.isBuiltIn && !isChosen,

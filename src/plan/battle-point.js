@@ -16,6 +16,7 @@ import { defaultMetrics, describeWorkload } from './workload.js';
  * @property {boolean} findsCapacity
  * @property {boolean} fitsRate
  * @property {number | null} backendPort
+ * @property {import('./application.js').Application | null} application
  * @property {import('./proxy-spec.js').ProxySpec[]} proxies
  * @property {Settings} flags
  */
@@ -49,14 +50,14 @@ function checkWorkload(settings, isHttp) {
  * @param {boolean} hasTls
  * @param {Battle} battle
  */
-function canTakeTurns(load, targets, hasTls, { isHttp, findsCapacity, backendPort }) {
+function canTakeTurns(load, targets, hasTls, { isHttp, findsCapacity, backendPort, application }) {
   // On one fixed port, the backend could not tell the targets' traffic apart.
   if (isHttp || findsCapacity || backendPort !== null || scheduleMs(load) === null) return false;
   const runningCount = targets.filter(({ url }) => url !== null).length;
   // Running proxies may share one application, where a user cannot be logged in twice. And with TLS they are verified,
   // which those with the run's own certificate are not.
-  if (runningCount > 0 && (load.data || load.firstMessages.length > 0 || (hasTls && runningCount < targets.length)))
-    return false;
+  if ((runningCount > 0 || application) && (load.data || load.firstMessages.length > 0)) return false;
+  if (runningCount > 0 && hasTls && runningCount < targets.length) return false;
   return !startsTogether(load) || targets.length * expectedPeak(load).connections <= MOST_CONNECTIONS_IN_TURNS;
 }
 
@@ -92,6 +93,10 @@ export function planPoint(point, battle) {
   const backends = Number(settings.backends ?? 1);
   const clientCount = backends > 1 ? CLIENTS_PER_BACKEND * backends : 1;
   const load = { ...planLoad(settings, [SOME_URL + path]), sharesUsers: true, clientCount };
+  const killCount = load.events.filter(({ action }) => action === 'kill-backend').length;
+  if (killCount > backends) throw new UsageError(`--at kills ${killCount} backends, and --backends is ${backends}`);
+  if (load.script?.hasDeliveries && killCount > 0 && !battle.application)
+    throw new UsageError('kill-backend cannot go with deliveries, for which the echo backend is one process');
   const tls = settings.tls ? { key: settings['tls-key'] ?? 'rsa', version: settings['tls-version'] ?? '1.3' } : null;
   const proxyWorkers = Number(settings['proxy-workers'] ?? 1);
   const http = isHttp ? { keepalive: Boolean(settings.keepalive ?? true) } : null;
@@ -104,10 +109,11 @@ export function planPoint(point, battle) {
     ...(tls && { 'tls-key': tls.key, 'tls-version': tls.version }),
     'proxy-workers': proxyWorkers,
     ...(backends > 1 && { backends }),
+    ...(battle.application && { backend: 'own' }),
   };
   const metrics = findsCapacity ? ['capacity'] : (sweep.metrics ?? defaultMetrics(load, isHttp));
   const label = [sweep.name, formatSettings(values)].filter(Boolean).join(': ');
-  const targets = battle.proxies.filter((spec) => takesPart(spec, { tls }));
+  const targets = battle.proxies.filter((spec) => takesPart(spec, { tls, load }));
   const pace = ['rate', 'connect-rate'].find((name) => name in settings);
   const isFittable = battle.fitsRate && !findsCapacity && pace && !(pace in battle.flags || pace in values);
   return {

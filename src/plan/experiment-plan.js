@@ -26,6 +26,7 @@
  * @property {number | null} startAtEpochMs
  * @property {import('./hosts.js').Hosts} hosts
  * @property {{ ssh: string[], remoteCommand: string }} access
+ * @property {import('./application.js').Application | null} application Null for the echo backend.
  * @property {number | null} backendPort
  * @property {import('./proxy-spec.js').ProxySpec | null} httpBackend What a proxy forwards HTTP requests to.
  * @property {boolean} maySkipTargets A proxy that nobody asked for by name may be absent.
@@ -34,10 +35,26 @@
  */
 
 /**
- * @param {Pick<import('./proxy-spec.js').ProxySpec, 'tls'>} target
- * @param {Pick<PlannedPoint, 'tls'>} point
+ * Why a target cannot run at a point, if so.
+ * @param {import('./proxy-spec.js').ProxySpec} target
+ * @param {Pick<PlannedPoint, 'tls' | 'load'>} point
  */
-export const takesPart = (target, point) => target.tls !== (point.tls ? 'never' : 'only');
+export function obstacleTo({ name, tls, programs, url }, point) {
+  if (tls === (point.tls ? 'never' : 'only'))
+    return `${name} runs only ${tls === 'only' ? 'with' : 'without'} TLS, and this battle has no such trial; see --tls`;
+  const actions = point.load.events.map(({ action }) => action);
+  const ofProxy = actions.find((action) => action === 'reload' || action === 'restart');
+  if (ofProxy && programs.length === 0)
+    return `${name} is ${url ? 'running already' : 'the backend alone'}, so wsbattle cannot ${ofProxy} it${url ? '; use run:COMMAND' : ''}`;
+  return (
+    actions.includes('reload') &&
+    programs.some(({ reload }) => reload.length === 0) &&
+    `${name} has no reload in its manifest; give it one, or use restart`
+  );
+}
+
+/** @type {(...args: Parameters<typeof obstacleTo>) => boolean} */
+export const takesPart = (target, point) => !obstacleTo(target, point);
 
 /**
  * Whether the load goes straight to the backend.

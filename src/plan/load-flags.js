@@ -1,3 +1,7 @@
+import { parseTimeRange } from '../base/quantity.js';
+import { parseEvent } from './events.js';
+import { parseStage } from './stages.js';
+
 /**
  * @typedef {'count' | 'rate' | 'time' | 'bytes' | 'text' | 'file' | 'payload' | 'switch' | 'choice' | 'protocol'} Kind
  * @typedef {object} Flag A setting, as a flag on the command line and as a key in a scenario.
@@ -8,13 +12,14 @@
  * @property {number} [min]
  * @property {number} [max]
  * @property {string[]} [choices]
+ * @property {(text: string) => unknown} [check] Throws where a text with a syntax of its own is wrong.
  * @property {boolean} [repeatable]
  * @property {boolean} [sweepable]
  * @property {boolean} [isSecret] Its value may be a credential, so it is in no output and no printed Job.
  */
 
 export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 /** @type {Record<string, Record<string, Flag>>} By the heading that the help shows them under. */
 export const LOAD_FLAG_GROUPS = {
@@ -105,6 +110,29 @@ export const LOAD_FLAG_GROUPS = {
       help: 'the columns of a --data file that has no header, with commas between',
     },
     'data-reuse': { kind: 'switch', help: 'start again at the first row when --data runs out' },
+  },
+  'Stages and drills': {
+    stage: {
+      kind: 'text',
+      value: 'time:users',
+      check: parseStage,
+      repeatable: true,
+      help: 'move the number of users evenly to this over this time (in place of -A and --duration)',
+    },
+    reconnect: {
+      kind: 'text',
+      value: 'time..time',
+      check: (text) => parseTimeRange(text, DAY_MS),
+      help: 'a dropped user comes back after a random wait in this range',
+    },
+    at: {
+      kind: 'text',
+      isSecret: true,
+      value: 'time:action',
+      check: parseEvent,
+      repeatable: true,
+      help: 'reload, restart, kill-backend or run:COMMAND, this long into the window',
+    },
   },
   Applications: {
     protocol: {

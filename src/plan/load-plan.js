@@ -1,5 +1,6 @@
 import { blame, messageOf, UsageError } from '../base/errors.js';
 import { readBytes } from '../base/files.js';
+import { planCourse } from './course.js';
 import { readData } from './data-file.js';
 import { fitsInHeader, planHandshake } from './handshake-plan.js';
 import { planHeartbeat } from './heartbeat-plan.js';
@@ -33,6 +34,9 @@ import { fillUrl } from './url.js';
  * @property {number | null} intervalMs
  * @property {number | null} durationMs
  * @property {number} warmupMs
+ * @property {import('./stages.js').Stage[]} stages With any, the amount is their peak and the duration their sum.
+ * @property {[leastMs: number, mostMs: number] | null} reconnectMs
+ * @property {import('./events.js').PlannedEvent[]} events In the order of their times.
  * @property {number} payloadBytes
  * @property {boolean} binary
  * @property {Payload | null} message
@@ -171,10 +175,16 @@ export function planLoad(settings, urls, shard = null) {
   const binary = Boolean(settings.binary);
   const ownPayload = settings.message !== undefined || settings.generator !== undefined;
   if (settings.generator) readBytes(settings.generator, MAX_MESSAGE_BYTES);
-  const amount = settings.amount ?? DEFAULT_AMOUNT;
+  const {
+    amount = settings.amount ?? DEFAULT_AMOUNT,
+    durationMs = settings.duration ?? null,
+    ...course
+  } = planCourse(settings);
   const isConcurrentDefault =
-    settings.concurrent === undefined && !settings['connect-rate'] && amount > DEFAULT_CONCURRENT;
+    settings.concurrent === undefined && !settings['connect-rate'] && !settings.stage && amount > DEFAULT_CONCURRENT;
   const script = planScript(settings, amount);
+  if (script?.hasDeliveries && settings.stage)
+    throw new UsageError('--stage cannot go with deliveries, for which all users are there at once');
   /** @type {Omit<LoadPlan, 'data' | 'env'>} */
   const plan = {
     urls,
@@ -188,11 +198,12 @@ export function planLoad(settings, urls, shard = null) {
     holdMs: settings.hold ?? null,
     timeoutMs: settings.timeout ?? 30_000,
     workers: settings.workers ?? null,
-    messages: settings.messages ?? (settings.duration ? null : 1),
+    messages: settings.messages ?? (durationMs ? null : 1),
     pipeline: settings.pipeline ?? 1,
     messagesPerSecond: settings.rate ?? null,
     intervalMs: settings.interval ?? null,
-    durationMs: settings.duration ?? null,
+    durationMs,
+    ...course,
     warmupMs: settings.warmup ?? 0,
     payloadBytes: settings.buffer ?? 1024,
     binary,

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import shellQuote from 'shell-quote';
 import { readText } from '../base/files.js';
 import { didYouMean } from '../base/nearest.js';
@@ -17,6 +17,7 @@ import { readYaml } from './yaml-file.js';
  * @property {string} file
  * @property {string} text
  * @property {boolean} isBuiltIn
+ * @property {string} [home] Its own folder, where a user has laid it over a proxy that is defined elsewhere.
  * @property {Record<string, string>} [files] What a deployed config reads, by name in the trial's folder.
  * @property {{ sha256: string, settings: Record<string, string>, missing: string[] }} [described] For the result.
  * @property {number} [ownWorkers] The processes or threads that a deployed config asks for.
@@ -29,6 +30,7 @@ import { readYaml } from './yaml-file.js';
  * @property {string[]} command
  * @property {ConfigTemplate | null} config
  * @property {Record<string, string | number | boolean>} env
+ * @property {string[]} reload A signal, a command, `restart`, or nothing where that is not known.
  * @property {string[]} versionArgs
  * @property {{ apt?: string, brew?: string, other?: string }} install
  * @property {'processes' | 'threads'} scale
@@ -82,6 +84,7 @@ function anchor({ command, template, ...rest }, folder, home) {
     file: basename(template).replace(/\.mustache$/, ''),
     text: readText(resolve(folder, template), MAX_TEMPLATE_BYTES),
     isBuiltIn: [CONFIGS_FOLDER, SCENARIOS_FOLDER].some((ours) => resolve(folder, template).startsWith(ours)),
+    ...(!program && { home: dirname(resolve(folder, template)) }),
   };
   return { ...rest, ...(program && { command: [locate(program, folder), ...args], home }), ...(config && { config }) };
 }
@@ -143,6 +146,7 @@ export function planProxy(entry, folder, depth = 1) {
           filesEach: manifest['files-each'] ?? 2,
           varsBefore: manifest['vars-before'],
           home,
+          reload: splitWords(manifest.reload),
           versionArgs: splitWords(manifest.version),
         },
       ]

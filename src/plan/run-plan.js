@@ -7,6 +7,7 @@ import {
   DEFAULT_TIME_LIMIT_MS,
   numberOption,
 } from './choices.js';
+import { needsRig } from './events.js';
 import { planHosts } from './hosts.js';
 import { refuseIdleFlags } from './idle-flags.js';
 import { LOAD_FLAGS, RIG_FLAGS } from './load-flags.js';
@@ -99,6 +100,13 @@ export function planRun(keys, file) {
   checkTimeLimit(repeats, timeLimitMs);
   const startAtEpochMs = keys['start-at'] === undefined ? null : parseStartTime(keys['start-at']);
   const load = shard && shard.count > 1 ? inShards(whole, startAtEpochMs) : whole;
+  const ofRig = load.events.find(needsRig);
+  if (ofRig)
+    throw new UsageError(
+      `--at: ${ofRig.action} is for the programs that a battle starts; for a running server, use run:COMMAND`,
+    );
+  if (shard && shard.count > 1 && load.events.length > 0)
+    throw new UsageError('--at cannot go with shards, since each would act; give them --reconnect, and act by hand');
   if (shard) checkShardCount(load, shard.count);
   if ((shard || startAtEpochMs) && (repeats !== 1 || findsCapacity))
     throw new UsageError('--shard and --start-at are for one trial: not with --repeat or --find-capacity');
@@ -129,6 +137,7 @@ export function planRun(keys, file) {
     startAtEpochMs,
     hosts: planHosts([]),
     access: { ssh: [], remoteCommand: '' },
+    application: null,
     backendPort: null,
     httpBackend: null,
     maySkipTargets: false,

@@ -20,6 +20,7 @@ export const manifestSchema = v.strictObject({
   template: optional('Its config, a Mustache template.', text),
   env: optional('Environment variables.', v.record(text, scalar)),
   version: optional('Arguments that make the program print its version.', words),
+  reload: optional('How it reloads: a signal such as SIGHUP, a command, or restart.', words),
   install: optional(
     'How to get it.',
     v.strictObject({ apt: v.optional(text), brew: v.optional(text), other: v.optional(text) }),
@@ -88,6 +89,7 @@ export const scenarioSchema = v.strictObject({
   'fit-rate': optional('Lower each rate to what this machine and the slowest proxy carry with ease.', v.boolean()),
   threshold: optional('Gates, such as rtt.p99<5ms.', oneOrMore),
   'find-capacity': optional('Search for the highest rate that keeps the thresholds.', v.boolean()),
+  backend: optional("Your application's command, in place of the echo backend: node app.js {{port}}.", words),
   'backend-port': optional('A fixed port for the backend, for a running proxy to forward to.', scalar),
   on: optional(
     'The SSH host of each role.',

@@ -4,6 +4,7 @@ import { UsageError } from '../base/errors.js';
 import { didYouMean } from '../base/nearest.js';
 import { SCENARIOS_FOLDER } from '../base/package.js';
 import { parseQuantity } from '../base/quantity.js';
+import { planApplication } from './application.js';
 import { builtInScenarios } from './built-ins.js';
 import { parseRepeats } from './choices.js';
 import { isDirect } from './experiment-plan.js';
@@ -195,9 +196,12 @@ export function readScenario(source, vocabulary) {
     source: data.source ?? null,
     isHttp: data.workload === 'http',
     proxies,
+    namesProxies: data.proxies !== undefined,
     repeats: file.at(['repeat'], () => parseRepeats(data.repeat ?? 1)),
     timeLimitMs: readNumber('time-limit', TIME_LIMIT_FLAG),
     fitsRate: data['fit-rate'] ?? false,
+    application:
+      data.backend === undefined ? null : file.at(['backend'], () => planApplication(data.backend, file.folder)),
     backendPort: readNumber('backend-port', PORT_FLAG),
     thresholds: thresholds.map(vocabulary.parseThreshold).map(({ text, target }) => ({ text, target })),
     findsCapacity: data['find-capacity'] ?? false,

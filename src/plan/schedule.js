@@ -1,6 +1,7 @@
 import { sumOf } from '../base/numbers.js';
 import { hasPasses } from './script.js';
 import { numberInWhole, shareOf, WHOLE } from './split.js';
+import { arrivalCount, stayOf } from './stages.js';
 
 /** @import { LoadPlan } from './load-plan.js' */
 /** @import { Part } from './split.js' */
@@ -55,10 +56,11 @@ export const mostOpen = (plan) => Math.min(plan.amount, plan.maxOpen ?? plan.amo
 
 /**
  * Whether timed messages wait until the connections are open, then start together. They don't in a closed loop
- * with -M, nor where connections arrive over time and each keeps its own interval.
+ * with -M, in stages, or where connections arrive over time and each keeps its own interval.
  * @param {LoadPlan} plan
  */
 export function startsTogether(plan) {
+  if (plan.stages.length > 0) return false;
   if (plan.durationMs !== null || plan.messagesPerSecond !== null || plan.script?.hasDeliveries) return true;
   return isPaced(plan) && plan.connectionsPerSecond === null && mostOpen(plan) === plan.amount;
 }
@@ -85,11 +87,32 @@ export function expectedPeak(plan) {
 }
 
 /**
+ * How many connections a part is to open, reconnects aside.
+ * @param {LoadPlan} plan @param {Part} part
+ */
+export const connectionCount = ({ stages, amount }, part) =>
+  stages.length > 0 ? arrivalCount(stages, part) : shareOf(amount, part);
+
+/**
  * When a part's `own`th connection is due, from the start of the run.
  * @param {LoadPlan} plan @param {Part} part @param {number} own
  */
-export const connectionDueMs = (plan, part, own) =>
-  plan.connectionsPerSecond === null ? 0 : (numberInWhole(own, part) * 1000) / plan.connectionsPerSecond;
+export function connectionDueMs({ stages, connectionsPerSecond }, part, own) {
+  if (stages.length > 0) return stayOf(stages, part, own).fromMs;
+  return connectionsPerSecond === null ? 0 : (numberInWhole(own, part) * 1000) / connectionsPerSecond;
+}
+
+/**
+ * Whether connections open by the clock, and not as fast as they may.
+ * @param {LoadPlan} plan
+ */
+export const opensOnSchedule = (plan) => plan.connectionsPerSecond !== null || plan.stages.length > 0;
+
+/**
+ * Whether drops are what the load is there to measure.
+ * @param {LoadPlan} plan
+ */
+export const isDrill = (plan) => plan.reconnectMs !== null || plan.events.length > 0;
 
 /**
  * When a part's `own`th paced message is due, from the start of sending. Messages go round all connections at
@@ -125,7 +148,7 @@ export function scheduleMs(plan) {
   const { amount, messages, durationMs, warmupMs } = plan;
   const { connectionStepMs, messageStepMs } = stepsOf(plan);
   // A pass can outlast its turn, and would then be timed during another target's.
-  if (plan.holdMs !== null || mostOpen(plan) < amount || plan.script) return null;
+  if (plan.holdMs !== null || mostOpen(plan) < amount || plan.script || isDrill(plan)) return null;
   if (isPaced(plan) && startsTogether(plan))
     return durationMs === null ? amount * (messages ?? 0) * messageStepMs : warmupMs + durationMs;
   const isPassing = !isPaced(plan) && messages !== null && messages <= 1 && durationMs === null;

@@ -1,5 +1,6 @@
 import { unescape as decodePercents } from 'node:querystring';
 import { redact } from '../base/redact.js';
+import { parseEvent } from './events.js';
 import { LOAD_FLAGS } from './load-flags.js';
 import { readPayload, textOf } from './payload.js';
 import { fill } from './template.js';
@@ -28,6 +29,7 @@ export const secretsInSettings = (settings) =>
     // Of the files, the cells of --data are with the plan, and keys never leave it.
     [isSecret && kind !== 'file' ? (settings[name] ?? []) : []].flat().map((typed) => {
       if (kind === 'payload') return withoutKeys(textOf(readPayload(typed, Boolean(settings.binary))));
+      if (name === 'at') return parseEvent(typed).command;
       return name === 'header' ? typed.slice(typed.indexOf(':') + 1) : typed;
     }),
   );

@@ -13,10 +13,11 @@ import { builtInProtocols } from './built-ins.js';
  * @param {string} folder What relative paths start from.
  * @returns {string | number | boolean}
  */
-export function parseSetting({ kind, min = 0, max = Number.MAX_SAFE_INTEGER, choices = [] }, typed, folder) {
+export function parseSetting({ kind, min = 0, max = Number.MAX_SAFE_INTEGER, choices = [], check }, typed, folder) {
   const text = String(typed);
   switch (kind) {
     case 'text':
+      check?.(text);
       return text;
     case 'file':
       return resolve(folder, text);
@@ -74,6 +75,13 @@ const RIVALS = [
   ['message', 'buffer', 'the message has a size of its own'],
   ['max-open', 'hold', 'holding keeps every connection open'],
   ['max-open', 'duration', 'a timed window keeps every connection open'],
+  ['stage', 'amount', 'both say how many users there are'],
+  ['stage', 'max-open', 'both say how many users there are'],
+  ['stage', 'duration', 'both say when to stop'],
+  ['stage', 'messages', 'both say when to stop'],
+  ['stage', 'connect-rate', 'both say when users arrive'],
+  ['stage', 'concurrent', 'stages open connections on schedule, whatever the server does'],
+  ['stage', 'warmup', 'a first stage is the warm-up, and has a row of its own'],
 ];
 
 /** @param {Settings} settings */

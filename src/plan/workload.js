@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { sumOf } from '../base/numbers.js';
-import { isPaced } from './schedule.js';
+import { formatSetting } from '../base/settings-text.js';
+import { isDrill, isPaced } from './schedule.js';
 
 /** @import { LoadPlan } from './load-plan.js' */
 /** @import { Payload } from './payload.js' */
@@ -8,6 +9,9 @@ import { isPaced } from './schedule.js';
 /** @param {Payload} payload */
 const sizeOf = (payload) =>
   'text' in payload ? Buffer.byteLength(payload.text) : Buffer.byteLength(payload.base64, 'base64');
+
+/** @param {number} timeMs */
+const time = (timeMs) => formatSetting('duration', timeMs);
 
 /** @param {import('./script.js').Role} role */
 const describeRole = ({ count, name, intervalMs, modulePath }) =>
@@ -38,6 +42,9 @@ export function describeWorkload(plan) {
     duration: plan.durationMs,
     warmup: plan.warmupMs || null,
     hold: plan.holdMs,
+    stages: plan.stages.map(({ durationMs, users }) => `${time(durationMs)} to ${users}`).join(', ') || null,
+    reconnect: plan.reconnectMs && [...new Set(plan.reconnectMs)].map(time).join('..'),
+    events: plan.events.map(({ action, atMs }) => `${action} at ${time(atMs)}`).join(', ') || null,
     reply: plan.expect === null ? plan.reply : 'expect',
     generator: plan.generatorPath && basename(plan.generatorPath),
     'first-messages': plan.firstMessages.length || null,
@@ -69,6 +76,7 @@ export function describeWorkload(plan) {
  */
 export function defaultMetrics(plan, isHttp) {
   if (isHttp) return ['requests.rate', 'rtt.p50', 'rtt.p99', 'proxy.cpuPerRequest', 'proxy.peakMemory'];
+  if (isDrill(plan)) return ['connections.dropped', 'messages.lost', 'outage.max', 'proxy.peakMemory'];
   if (plan.script?.hasDeliveries) return ['delivery.p50', 'delivery.p99', 'proxy.cpuPerDelivery', 'proxy.peakMemory'];
   if (plan.messages === 0) return ['handshake.mean', 'handshake.p99', 'proxy.peakMemory', 'proxy.memoryPerConnection'];
   if (plan.durationMs === null)

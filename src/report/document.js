@@ -1,10 +1,12 @@
 import { judgeClaims } from '../analysis/claims.js';
 import { trialsByPoint } from '../analysis/groups.js';
 import { outcomeOf } from '../analysis/outcome.js';
+import { judgeStages } from '../analysis/stages.js';
 import { judgeContests } from '../analysis/verdicts.js';
 import { formatQuantity } from '../base/quantity.js';
 import { hasContent, STATUS_TONES } from './blocks.js';
 import { answerBlock } from './sections/answer.js';
+import { courseBlocks, describeFirstBreak } from './sections/course.js';
 import { figureBlocks } from './sections/figures.js';
 import { scorecardBlock } from './sections/scorecard.js';
 import { setUpBlock } from './sections/set-up.js';
@@ -51,6 +53,7 @@ export function describeResult(result, contests = judgeContests(result)) {
   const points = trialsByPoint(result);
   const topics = topicsOf(contests, result);
   const { status, summary, gates } = outcomeOf(result, points);
+  const stages = judgeStages(result);
   const isThorStyle = plan.command === 'run' && plan.repeats === 1;
 
   /** @type {Block[]} */
@@ -66,10 +69,10 @@ export function describeResult(result, contests = judgeContests(result)) {
     },
     {
       title: 'Thresholds',
-      lines: gates.map(({ state, text, subject, evidence }) => ({
-        label: state,
-        tone: GATE_TONES[state],
-        text: `${text}: ${subject} has ${evidence}`,
+      lines: gates.map((gate) => ({
+        label: gate.state,
+        tone: GATE_TONES[gate.state],
+        text: `${gate.text}: ${gate.subject} has ${gate.evidence}${describeFirstBreak(gate, stages)}`,
       })),
     },
     { title: 'Findings', lines: findingLines(result) },
@@ -87,6 +90,10 @@ export function describeResult(result, contests = judgeContests(result)) {
     conclusions: conclusions.filter(hasContent),
     tables: [
       ...figures,
+      ...courseBlocks(
+        points.flatMap(({ groups }) => groups),
+        stages,
+      ),
       ...stepBlocks(points.flatMap(({ groups }) => (isThorStyle ? groups.map(asIfWhole) : groups))),
       errorsTable(points.flatMap(({ groups }) => groups)),
     ]

@@ -1,5 +1,6 @@
 import { addCounts, sumOf, thousandths } from '../base/numbers.js';
 import { DeliveryCounter } from './deliveries.js';
+import { EventCounter } from './events.js';
 import { OpenGauge } from './open-timeline.js';
 import { RateMeter } from './rate-meter.js';
 import { emptyRecording, noCounts } from './recording.js';
@@ -28,6 +29,7 @@ export class Counter {
   hasHeardStray = false;
   #connections = noCounts().connections;
   #messages = noCounts().messages;
+  #expected = noCounts().expected;
   #bytes = noCounts().bytes;
   /** @type {Record<string, number>} */
   #errors = {};
@@ -43,6 +45,7 @@ export class Counter {
   #plannedToSent = this.#timings.named('plannedToSent');
   steps = new StepCounter(this.#timings);
   deliveries = new DeliveryCounter(this.#timings.named('delivery'));
+  events = new EventCounter();
   #gauge = new OpenGauge();
   #connectionRate;
   #messageRate;
@@ -138,6 +141,33 @@ export class Counter {
     if (handshakeMs !== null && !this.#isPaced) this.#noteTook(handshakeMs);
   }
 
+  /**
+   * A reconnect is in no rate, and does not put off the time at which all were online.
+   * @param {number} handshakeMs
+   * @param {number} atMs
+   */
+  countReopened(handshakeMs, atMs) {
+    this.#connections.attempted++;
+    this.#connections.opened++;
+    this.#gauge.change(1, this.#clock.read(atMs));
+    this.#handshake.recordMs(handshakeMs, 1);
+  }
+
+  /** @param {number} outageMs */
+  countReconnected(outageMs) {
+    this.#connections.reconnected++;
+    this.#timings.named('outage').recordMs(outageMs, 1);
+  }
+
+  countStranded() {
+    this.#connections.stranded++;
+  }
+
+  /** @param {Partial<PackedRecording['expected']>} counts Of failures that have been counted as such. */
+  countExpected(counts) {
+    addCounts(this.#expected, counts);
+  }
+
   /** @param {PackedRecording['negotiated']} negotiated */
   noteNegotiated(negotiated) {
     this.#negotiated = negotiated;
@@ -155,6 +185,7 @@ export class Counter {
 
   countDropped() {
     this.#connections.dropped++;
+    this.events.count('dropped', 1);
   }
 
   countAbandoned() {
@@ -264,6 +295,7 @@ export class Counter {
   /** @param {number} count */
   countLost(count) {
     this.#messages.lost += count;
+    this.events.count('lost', count);
     this.unansweredCount -= count;
   }
 
@@ -352,6 +384,8 @@ export class Counter {
       open: peak,
       leastOpen: 0,
       opened: connections.opened,
+      dropped: connections.dropped,
+      reconnected: connections.reconnected,
       sent: messages.sent,
       answered: messages.answered,
       errors: sumOf(Object.values(errors), Number),
@@ -364,6 +398,7 @@ export class Counter {
       onlineMs: thousandths(this.#onlineMs),
       connections,
       messages,
+      expected: takeCounts(this.#expected),
       bytes: takeCounts(this.#bytes),
       errors,
       errorDetails: { ...this.#errorDetails },

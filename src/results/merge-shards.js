@@ -4,7 +4,7 @@ import { groupBy, maxOf, sumOf } from '../base/numbers.js';
 import { formatTime } from '../base/quantity.js';
 import { findingsOfTally } from './deliveries.js';
 import { Recorder } from './recorder.js';
-import { latenciesOf } from './recording.js';
+import { emptyRecording, latenciesOf } from './recording.js';
 import { makeTrial, withoutTimes } from './trial.js';
 
 /** @import { Finding, Result, Trial } from './schema.js' */
@@ -89,6 +89,8 @@ function partOf(trial, shiftMs) {
     spans: Object.fromEntries(spans),
     timings: latenciesOf(trial),
     tally: trial.deliveries,
+    stage: null,
+    events: [],
     series: trial.series.map((entry) => ({ ...entry, second: entry.second + Math.round(shiftMs / 1000) })),
     open: null,
   };
@@ -119,9 +121,16 @@ function commonPeak(trials, shiftsMs) {
 function mergeTrials(trials) {
   const originMs = Math.min(...trials.map(({ startedAt }) => Date.parse(startedAt)));
   const shiftsMs = trials.map(({ startedAt }) => Date.parse(startedAt) - originMs);
-  const recording = trials
-    .reduce((recorder, trial, i) => recorder.add(partOf(trial, shiftsMs[i])), new Recorder())
-    .finish();
+  const recorder = new Recorder();
+  for (const [i, trial] of trials.entries()) {
+    recorder.add(partOf(trial, shiftsMs[i]));
+    for (const [index, { users, open, startMs, durationMs, ...counted }] of trial.stages.entries())
+      recorder.addToStage(
+        { ...emptyRecording(), ...counted, timings: latenciesOf(counted) },
+        { index, users, open, startMs, durationMs },
+      );
+  }
+  const recording = recorder.finish();
   const { peak, peakSpan } = commonPeak(trials, shiftsMs);
   const findings = trials.flatMap((trial, index) =>
     trial.findings.map(({ code, message }) => ({ code, message: `Shard ${index}: ${message}` })),
@@ -142,6 +151,7 @@ function mergeTrials(trials) {
     peakSpan,
     deliveries: recording.deliveries && { ...recording.deliveries, clockErrorMs: trials.length > 1 ? null : 0 },
     ...(lacksRates && { spans: {} }),
+    events: trials[0].events,
     proxy: trials.find(({ proxy }) => proxy)?.proxy ?? null,
     findings: [
       ...checkOverlap(trials),

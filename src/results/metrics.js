@@ -1,5 +1,5 @@
 import { didYouMean } from '../base/nearest.js';
-import { failedSteps } from './steps.js';
+import { failedSteps, faultsOfStep } from './steps.js';
 
 /** @import { Latency, Trial } from './schema.js' */
 
@@ -51,16 +51,32 @@ const measuredBytes = ({ bytes, messages }) => bytes.received * (1 - (ratio(mess
 const measuredConnections = (trial) =>
   trial.window.startMs > 0 ? 0 : trial.connections.opened - trial.connections.warmup;
 
-/** @param {Trial} trial */
-export function failureShare({ connections, messages, steps, deliveries }) {
-  const { failed, dropped, abandoned, untried, attempted } = connections;
-  const ofConnections = ratio(failed + dropped + abandoned + untried, attempted + untried);
+/**
+ * The largest share of anything that failed. What a drill expects is no failure.
+ * @param {Trial} trial
+ */
+export function failureShare({ connections, messages, steps, deliveries, expected }) {
+  const { failed, dropped, abandoned, untried, stranded, attempted, reconnected } = connections;
+  const failedCount = failed + dropped + abandoned + untried + stranded - expected.failed - expected.dropped;
+  // A stage in which nobody arrives still has its users.
+  const userCount = Math.max(attempted + untried - expected.failed - reconnected, connections.peak);
+  const ofConnections = ratio(failedCount, userCount);
   const others = [
-    ratio(messages.lost, messages.sent),
-    ratio(deliveries?.missing ?? undefined, deliveries?.expected ?? undefined),
-    ...Object.values(steps).map((step) => ratio(step.failed, step.count)),
+    ratio(messages.lost - expected.lost, messages.sent),
+    expected.dropped === 0 && ratio(deliveries?.missing ?? undefined, deliveries?.expected ?? undefined),
+    ...Object.values(steps).map((step) => ratio(faultsOfStep(step, expected), step.count)),
   ];
   return ofConnections === null ? null : Math.max(ofConnections, ...others.map(Number));
+}
+
+/**
+ * Null unless every event has the figure.
+ * @param {Trial} trial
+ * @param {'recoveryMs' | 'peakReconnects' | 'oldProcesses' | 'oldMemoryBytes'} name
+ */
+function worstOfEvents({ events }, name) {
+  const values = events.flatMap((event) => event[name] ?? []);
+  return values.length > 0 && values.length === events.length ? Math.max(...values) : null;
 }
 
 /** @type {[string, string, keyof Latency][]} */
@@ -82,6 +98,7 @@ const TIMINGS = [
   ['plannedToReply', 'Planned to reply', (trial) => trial.plannedToReply],
   ['plannedToSent', 'Planned to sent', (trial) => trial.plannedToSent],
   ['delivery', 'Delivery', (trial) => trial.delivery],
+  ['outage', 'Outage', (trial) => trial.outage],
   ['upstream.connect', 'Upstream connect', (trial) => trial.requestLog?.timings.connect],
   ['upstream.header', 'Upstream header', (trial) => trial.requestLog?.timings.header],
   ['upstream.response', 'Upstream response', (trial) => trial.requestLog?.timings.response],
@@ -113,6 +130,8 @@ const OF_PROXY = [
   metric('proxy.memoryPerConnection', 'Memory per connection', 'bytes', 'lower', ({ proxy, connections }) =>
     proxy ? ratio(proxy.peakMemoryBytes - proxy.idleMemoryBytes, connections.peak) : null,
   ),
+  metric('proxy.oldProcesses', 'Old workers', 'count', 'lower', (trial) => worstOfEvents(trial, 'oldProcesses')),
+  metric('proxy.oldMemory', "Old workers' memory", 'bytes', 'lower', (trial) => worstOfEvents(trial, 'oldMemoryBytes')),
   metric('proxy.messagesPerCpuSecond', 'Per CPU-second', 'count', 'higher', (trial) =>
     perSecond(measuredMessages(trial), trial.proxy?.cpuMs ?? 0),
   ),
@@ -162,6 +181,12 @@ export const METRICS = [
   metric('connections.peak', 'Peak connections', 'count', null, (trial) => trial.connections.peak),
   metric('connections.failed', 'Failed', 'count', 'lower', (trial) => trial.connections.failed),
   metric('connections.dropped', 'Dropped', 'count', 'lower', (trial) => trial.connections.dropped),
+  metric('connections.reconnected', 'Reconnected', 'count', null, (trial) => trial.connections.reconnected),
+  metric('connections.stranded', 'Never back', 'count', 'lower', (trial) => trial.connections.stranded),
+  metric('events.recovery', 'Recovery', 'time', 'lower', (trial) => worstOfEvents(trial, 'recoveryMs')),
+  metric('events.peakReconnects', 'Peak reconnects', 'rate', 'lower', (trial) =>
+    worstOfEvents(trial, 'peakReconnects'),
+  ),
   metric('connections.abandoned', 'Abandoned', 'count', 'lower', (trial) => trial.connections.abandoned),
   metric('connections.untried', 'Never tried', 'count', 'lower', (trial) => trial.connections.untried),
   metric('connections.rate', 'Connection rate', 'rate', 'higher', (trial) => rateOf(trial, 'connections')),

@@ -26,7 +26,8 @@ function trialFromFormat1(trial) {
     turns: 0,
     spans: spansOfFormat1(trial),
     peakSpan: { fromMs: trial.onlineMs, toMs: trial.onlineMs },
-    connections: { ...trial.connections, untried: 0, warmup: 0 },
+    connections: { ...trial.connections, untried: 0, warmup: 0, reconnected: 0, stranded: 0 },
+    expected: { dropped: 0, lost: 0, failed: 0 },
     messages: {
       ...trial.messages,
       guessed: 0,
@@ -39,12 +40,20 @@ function trialFromFormat1(trial) {
     },
     delivery: null,
     deliveries: null,
+    outage: null,
     steps: {},
+    stages: [],
+    events: [],
     strayExample: null,
-    series: trial.series.map((/** @type {object} */ second) => ({ ...second, leastOpen: 0 })),
+    series: trial.series.map((/** @type {object} */ second) => ({
+      ...second,
+      leastOpen: 0,
+      dropped: 0,
+      reconnected: 0,
+    })),
     proxy: inTicks(trial.proxy),
     backend: inTicks(trial.backend),
-    served: trial.served && { ...trial.served, byBackend: [] },
+    served: trial.served && { ...trial.served, dropped: null, byBackend: [] },
   };
 }
 

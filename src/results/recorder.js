@@ -1,8 +1,9 @@
 import { addCounts, maxOf, sumOf, thousandths } from '../base/numbers.js';
 import { addTally, settleTally } from './deliveries.js';
 import { Distribution } from './distribution.js';
+import { addEventTallies } from './events.js';
 import { OpenTimeline } from './open-timeline.js';
-import { noCounts } from './recording.js';
+import { LATENCIES, noCounts } from './recording.js';
 import { addSteps, timingOfStep } from './steps.js';
 import { Timings } from './timings.js';
 
@@ -19,7 +20,16 @@ const RATES = /** @type {const} */ (['connections', 'messages', 'bytes']);
  * @returns {Second}
  */
 function mergeSecond(parts, together) {
-  const counts = { leastOpen: together.leastOpen, opened: 0, sent: 0, answered: 0, errors: 0, generatorCpuMs: 0 };
+  const counts = {
+    leastOpen: together.leastOpen,
+    opened: 0,
+    dropped: 0,
+    reconnected: 0,
+    sent: 0,
+    answered: 0,
+    errors: 0,
+    generatorCpuMs: 0,
+  };
   const rtt = new Distribution();
   for (const { second: _second, open: _open, rtt: packed, ...more } of parts) {
     addCounts(counts, more);
@@ -68,6 +78,10 @@ export class Recorder {
   #steps = new Map();
   /** @type {import('./deliveries.js').Tally | null} */
   #tally = null;
+  /** @type {{ part: import('./recording.js').StagePart, recorder: Recorder }[]} */
+  #stages = [];
+  /** @type {import('./events.js').EventTally[]} */
+  eventTallies = [];
   #open = new OpenTimeline();
   /** @type {Recording['window'][]} */
   #windows = [];
@@ -82,7 +96,7 @@ export class Recorder {
   add(recording) {
     const total = this.#total;
     const peak = Math.max(total.connections.peak, recording.connections.peak);
-    for (const name of /** @type {const} */ (['connections', 'messages', 'bytes', 'errors']))
+    for (const name of /** @type {const} */ (['connections', 'messages', 'expected', 'bytes', 'errors']))
       addCounts(total[name], recording[name]);
     total.connections.peak = peak;
     total.elapsedMs = Math.max(total.elapsedMs, recording.elapsedMs);
@@ -94,6 +108,8 @@ export class Recorder {
     this.#timings.add(recording.timings);
     addSteps(this.#steps, recording.steps);
     if (recording.tally) this.#tally = addTally(this.#tally, recording.tally);
+    if (recording.stage) this.addToStage(recording, recording.stage);
+    addEventTallies(this.eventTallies, recording.events);
     if (recording.open) this.#open.add(recording.open);
     if (recording.window) {
       this.#windows.push(recording.window);
@@ -102,6 +118,28 @@ export class Recorder {
     for (const part of recording.series)
       this.#unmerged.set(part.second, [...(this.#unmerged.get(part.second) ?? []), part]);
     return this;
+  }
+
+  /**
+   * Adds to one stage, and not to the whole.
+   * @param {PackedRecording} recording
+   * @param {import('./recording.js').StagePart} part
+   */
+  addToStage(recording, part) {
+    this.#stages[part.index] ??= { part: { ...part, open: 0 }, recorder: new Recorder() };
+    const stage = this.#stages[part.index];
+    stage.part.open += part.open;
+    stage.recorder.add({ ...recording, stage: null, tally: null, events: [], series: [], open: null });
+  }
+
+  /** @returns {Recording['stages']} */
+  #finishStages() {
+    return this.#stages.map(({ part: { index: _index, ...part }, recorder }) => {
+      const { connections, messages, expected, errors, handshake, rtt, plannedToReply, steps } = recorder.finish();
+      const peak = Math.max(connections.peak, part.open);
+      const counts = { connections: { ...connections, peak }, messages, expected, errors };
+      return { ...part, ...counts, handshake, rtt, plannedToReply, steps };
+    });
   }
 
   /** The counts so far. */
@@ -136,7 +174,6 @@ export class Recorder {
     const total = this.#total;
     const { peak, peakSpan } = this.#open.finish(total.connections.peak, total.onlineMs);
     const latencies = this.#timings.latencies();
-    const { handshake = null, rtt = null, plannedToReply = null, plannedToSent = null, delivery = null } = latencies;
     const steps = [...this.#steps].map(([name, counts]) => [
       name,
       { ...counts, latency: latencies[timingOfStep(name)] ?? null },
@@ -150,13 +187,12 @@ export class Recorder {
       spans: Object.fromEntries(spans),
       peakSpan,
       connections: { ...total.connections, peak },
-      handshake,
-      rtt,
-      plannedToReply,
-      plannedToSent,
-      delivery,
+      .../** @type {Pick<Recording, typeof LATENCIES[number]>} */ (
+        Object.fromEntries(LATENCIES.map((name) => [name, latencies[name] ?? null]))
+      ),
       deliveries: this.#tally && settleTally(this.#tally),
       steps: Object.fromEntries(steps),
+      stages: this.#finishStages(),
       series: [...this.#merged.values()].sort((a, b) => a.second - b.second),
     };
   }

@@ -3,18 +3,29 @@ import { timingOfStep } from './steps.js';
 /** @import { PackedLatency, Recording, Second } from './schema.js' */
 
 /** The histograms that have a field of their own in a trial. */
-export const LATENCIES = /** @type {const} */ (['handshake', 'rtt', 'plannedToReply', 'plannedToSent', 'delivery']);
+export const LATENCIES = /** @type {const} */ ([
+  'handshake',
+  'rtt',
+  'plannedToReply',
+  'plannedToSent',
+  'delivery',
+  'outage',
+]);
 
 /**
  * @typedef {Omit<Second, 'rtt'> & { rtt: PackedLatency | null }} PackedSecond
- * @typedef {Omit<Recording, typeof LATENCIES[number] | 'series' | 'window' | 'peakSpan' | 'steps' | 'deliveries'>} Counts
+ * @typedef {Omit<Recording, typeof LATENCIES[number] | 'series' | 'window' | 'peakSpan' | 'steps' | 'stages' | 'deliveries'>} Counts
  */
+
+/** @typedef {Pick<import('./schema.js').StageRecord, 'users' | 'open' | 'startMs' | 'durationMs'> & { index: number }} StagePart */
 
 /**
  * @typedef {object} PackedExtras
  * @property {Record<string, PackedLatency | null>} timings Histograms by name.
  * @property {Record<string, import('./schema.js').StepCounts>} steps
  * @property {import('./deliveries.js').Tally | null} tally Only in a part's last recording.
+ * @property {StagePart | null} stage The one that all of it falls in.
+ * @property {import('./events.js').EventTally[]} events Only in a part's last recording.
  * @property {PackedSecond[]} series
  * @property {Recording['window'] | null} window Only in a part's last recording, like the spans.
  * @property {import('./open-timeline.js').OpenSamples | null} open
@@ -27,7 +38,19 @@ export const noCounts = () => ({
   elapsedMs: 0,
   onlineMs: 0,
   spans: {},
-  connections: { attempted: 0, opened: 0, failed: 0, dropped: 0, abandoned: 0, untried: 0, warmup: 0, peak: 0 },
+  connections: {
+    attempted: 0,
+    opened: 0,
+    failed: 0,
+    dropped: 0,
+    abandoned: 0,
+    untried: 0,
+    warmup: 0,
+    reconnected: 0,
+    stranded: 0,
+    peak: 0,
+  },
+  expected: { dropped: 0, lost: 0, failed: 0 },
   messages: {
     sent: 0,
     answered: 0,
@@ -58,6 +81,8 @@ export const emptyRecording = () => ({
   timings: {},
   steps: {},
   tally: null,
+  stage: null,
+  events: [],
   series: [],
   window: null,
   open: null,
@@ -65,11 +90,11 @@ export const emptyRecording = () => ({
 
 /**
  * All of a recording's histograms, by the name that their metrics begin with.
- * @param {Recording} recording
+ * @param {Partial<Recording> & Pick<Recording, 'steps'>} recording
  * @returns {Record<string, import('./schema.js').Latency | null>}
  */
 export const latenciesOf = (recording) =>
   Object.fromEntries([
-    ...LATENCIES.map((name) => [name, recording[name]]),
+    ...LATENCIES.map((name) => [name, recording[name] ?? null]),
     ...Object.entries(recording.steps).map(([name, { latency }]) => [timingOfStep(name), latency]),
   ]);

@@ -31,7 +31,7 @@ const second = v.object({
   second: about('Whole seconds since the trial began.', amount),
   open: about('The most connections seen open together in this second.', amount),
   leastOpen: about('The fewest.', amount),
-  ...amounts('opened', 'sent', 'answered', 'errors', 'generatorCpuMs'),
+  ...amounts('opened', 'dropped', 'reconnected', 'sent', 'answered', 'errors', 'generatorCpuMs'),
   rtt: v.nullable(v.object({ ...packedLatency.entries, ...amounts('p50Ms', 'p99Ms') })),
 });
 
@@ -83,6 +83,62 @@ const deliveries = v.object({
   ),
 });
 
+const connections = v.object({
+  ...amounts('attempted', 'opened', 'failed', 'dropped', 'peak'),
+  untried: about('Planned and never attempted, since the server had long been silent.', amount),
+  warmup: about('Of those opened, the ones that no histogram or rate includes.', amount),
+  reconnected: about('Times that a dropped user came back, and was through its setup.', amount),
+  stranded: about('Dropped users that --reconnect did not bring back.', amount),
+  abandoned: about('Ended early by wsbattle, after replies had timed out.', amount),
+});
+
+const messages = v.object({
+  ...amounts('sent', 'answered', 'lost', 'unsolicited'),
+  warmup: about('Of those sent, the ones that no histogram or rate includes.', amount),
+  oneWay: about('Of those sent, the ones that await no reply.', amount),
+  untimed: about("Besides those sent: a setup's steps, and a protocol's openings and heartbeats.", amount),
+  unclaimed: about('Of the unsolicited, those that no step took, where requests are paired by their order.', amount),
+  unplaced: about('Of the lost, those that could not be told from others in flight.', amount),
+  stray: about('Of the unsolicited, those that might have been taken for a reply by their order.', amount),
+  sharedId: about('Of the answered, those whose id another message in flight had too.', amount),
+  guessed: about('Of the answered, those that only their order paired with a reply.', amount),
+  lookalikes: about('Of the unsolicited, those that would have passed for a reply had one been due.', amount),
+  unacknowledged: about(
+    'Waits that ran out: for a first message to be acknowledged, or for the pong before it.',
+    amount,
+  ),
+});
+
+const expected = about(
+  'The failures that are the measurement of a drill: drops, the messages that they cost, and tries to reconnect.',
+  v.object(amounts('dropped', 'lost', 'failed')),
+);
+const errors = v.record(v.string(), amount);
+const steps = v.record(v.string(), v.object({ ...stepCounts.entries, latency: v.nullable(latency) }));
+
+const stage = v.object({
+  users: about('Planned for its end.', amount),
+  open: about('The connections that were open at its end.', amount),
+  ...amounts('startMs', 'durationMs'),
+  connections,
+  messages,
+  expected,
+  errors,
+  ...v.entriesFromList(['handshake', 'rtt', 'plannedToReply'], v.nullable(latency)),
+  steps,
+});
+
+const event = v.object({
+  action: v.string(),
+  atMs: about("When it was done, from the window's start.", amount),
+  trialMs: about("The same on the trial's own clock, which its series have.", amount),
+  ...amounts('dropped', 'lost'),
+  recoveryMs: about('Until all whom it dropped were back; null where some never were.', v.nullable(amount)),
+  peakReconnects: about('The most tries of those users within one second.', amount),
+  oldProcesses: about('Workers from before it that were left until the next event, or the end.', v.nullable(amount)),
+  oldMemoryBytes: v.nullable(amount),
+});
+
 const recording = v.object({
   elapsedMs: amount,
   onlineMs: about('Until the last connection had opened.', amount),
@@ -95,31 +151,12 @@ const recording = v.object({
     v.partial(v.object({ connections: span, messages: span, bytes: span })),
   ),
   peakSpan: about('A time throughout which the peak of connections was open.', v.object(amounts('fromMs', 'toMs'))),
-  connections: v.object({
-    ...amounts('attempted', 'opened', 'failed', 'dropped', 'peak'),
-    untried: about('Planned and never attempted, since the server had long been silent.', amount),
-    warmup: about('Of those opened, the ones that no histogram or rate includes.', amount),
-    abandoned: about('Ended early by wsbattle, after replies had timed out.', amount),
-  }),
-  messages: v.object({
-    ...amounts('sent', 'answered', 'lost', 'unsolicited'),
-    warmup: about('Of those sent, the ones that no histogram or rate includes.', amount),
-    oneWay: about('Of those sent, the ones that await no reply.', amount),
-    untimed: about("Besides those sent: a setup's steps, and a protocol's openings and heartbeats.", amount),
-    unclaimed: about('Of the unsolicited, those that no step took, where requests are paired by their order.', amount),
-    unplaced: about('Of the lost, those that could not be told from others in flight.', amount),
-    stray: about('Of the unsolicited, those that might have been taken for a reply by their order.', amount),
-    sharedId: about('Of the answered, those whose id another message in flight had too.', amount),
-    guessed: about('Of the answered, those that only their order paired with a reply.', amount),
-    lookalikes: about('Of the unsolicited, those that would have passed for a reply had one been due.', amount),
-    unacknowledged: about(
-      'Waits that ran out: for a first message to be acknowledged, or for the pong before it.',
-      amount,
-    ),
-  }),
+  connections,
+  messages,
+  expected,
   strayExample: about('A message that answered nothing, with secrets blanked.', v.nullable(v.string())),
   bytes: v.object(amounts('sent', 'received')),
-  errors: v.record(v.string(), amount),
+  errors,
   errorDetails: about('One example for each cause.', v.record(v.string(), v.string())),
   handshake: v.nullable(latency),
   rtt: about('Sent to reply.', v.nullable(latency)),
@@ -127,7 +164,9 @@ const recording = v.object({
   plannedToSent: v.nullable(latency),
   delivery: about('From a publisher to another user.', v.nullable(latency)),
   deliveries: v.nullable(deliveries),
-  steps: v.record(v.string(), v.object({ ...stepCounts.entries, latency: v.nullable(latency) })),
+  outage: about("From a drop to the end of that user's next setup.", v.nullable(latency)),
+  steps,
+  stages: about('What was counted during each. A reply belongs to the one in which it came.', v.array(stage)),
   negotiated: v.object({
     tlsVersion: v.optional(v.string()),
     cipher: v.optional(v.string()),
@@ -152,6 +191,7 @@ const capacity = v.object({
 
 const served = v.object({
   ...amounts('connections', 'messages'),
+  dropped: about("Connections that ended without the user's Close; null where that is unknown.", v.nullable(amount)),
   byBackend: about('The connections at each backend port.', v.array(amount)),
 });
 
@@ -162,6 +202,7 @@ const trial = v.object({
   turns: about('How many turns its load came in; 0 where it came in one piece.', amount),
   startedAt: v.string(),
   ...recording.entries,
+  events: v.array(event),
   proxy: v.nullable(usage),
   backend: v.nullable(usage),
   served: about("The backend's own counts.", v.nullable(served)),
@@ -260,6 +301,8 @@ export const resultSchema = v.object({
  * @typedef {v.InferOutput<typeof span>} Span
  * @typedef {v.InferOutput<typeof stepCounts>} StepCounts
  * @typedef {v.InferOutput<typeof deliveries>} Deliveries
+ * @typedef {v.InferOutput<typeof stage>} StageRecord
+ * @typedef {v.InferOutput<typeof event>} EventRecord
  * @typedef {v.InferOutput<typeof served>} Served
  * @typedef {v.InferOutput<typeof config>} Config
  * @typedef {v.InferOutput<typeof recording>} Recording

@@ -29,12 +29,16 @@ export function addSteps(totals, steps) {
   }
 }
 
+/** @param {Pick<Recording, 'steps'>} recording */
+export const failedSteps = ({ steps }) => sumOf(Object.values(steps), ({ failed }) => failed);
+
 /**
- * @param {Pick<Recording, 'steps'>} recording
- * @param {(name: string) => boolean} [counts]
+ * A step's failures, less those that the drops of a drill cut off. Any other end of a connection fails a run itself.
+ * @param {StepCounts} step
+ * @param {Recording['expected']} expected
  */
-export const failedSteps = ({ steps }, counts = () => true) =>
-  sumOf(Object.entries(steps), ([name, { failed }]) => (counts(name) ? failed : 0));
+export const faultsOfStep = ({ failed, errors }, { dropped }) =>
+  failed - (dropped > 0 ? (errors['connection-lost'] ?? 0) : 0);
 
 /** Counts and times the steps of one worker's users. */
 export class StepCounter {

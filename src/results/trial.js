@@ -14,6 +14,7 @@ export const makeTrial = ({ target, point, repeat, ...parts }) => ({
   turns: 0,
   startedAt: new Date().toISOString(),
   ...new Recorder().finish(),
+  events: [],
   proxy: null,
   backend: null,
   served: null,
@@ -25,14 +26,34 @@ export const makeTrial = ({ target, point, repeat, ...parts }) => ({
 });
 
 /**
+ * @template {Pick<Trial, 'steps'>} T
+ * @param {T} part
+ */
+const untimed = (part) => ({
+  ...part,
+  rtt: null,
+  plannedToReply: null,
+  steps: Object.fromEntries(Object.entries(part.steps).map(([name, step]) => [name, { ...step, latency: null }])),
+});
+
+/**
  * A trial less its round-trip times, for where those may be wrong.
  * @param {Trial} trial
  * @returns {Trial}
  */
 export const withoutTimes = (trial) => ({
-  ...trial,
-  rtt: null,
-  plannedToReply: null,
-  steps: Object.fromEntries(Object.entries(trial.steps).map(([name, step]) => [name, { ...step, latency: null }])),
+  ...untimed(trial),
+  stages: trial.stages.map(untimed),
   series: trial.series.map((second) => ({ ...second, rtt: null })),
 });
+
+/**
+ * One stage as a trial of its own, so that metrics and thresholds can read it. It has no rates and no usage.
+ * @param {Trial} trial
+ * @param {number} index
+ * @returns {Trial}
+ */
+export function stageAsTrial({ target, point, repeat, findings, stages }, index) {
+  const { users: _users, open: _open, startMs: _startMs, durationMs, ...counted } = stages[index];
+  return makeTrial({ target, point, repeat, findings, elapsedMs: durationMs, ...counted });
+}

@@ -34,6 +34,9 @@ export function inOwnTime(usage, idleCores, { window, elapsedMs: trialMs }, { du
   };
 }
 
+/** A process that uses more than this works in several threads, and one core is no limit to it. */
+const SEVERAL_THREADS_CORES = 1.5;
+
 /**
  * How busy each role was, where 1 is all that it could use. `shared` is for the generator's CPUs, with all on them.
  * @param {import('./schema.js').Trial} trial
@@ -46,11 +49,11 @@ export function cpuShares({ cpus, workers, proxy, backend }) {
     ([role, usage]) => usage && cpus?.[role]?.includes(generatorCpus[0]),
   );
   const sharedCores = sumOf(workers, coresOf) + sumOf(sharers, ([, usage]) => coresOf(usage));
+  const busiestCores = coresOf(backend && { ...backend, cpuMs: backend.busiestProcessCpuMs });
   return {
     proxy: coresOf(proxy) / (cpus?.proxy.length ?? proxy?.processes ?? 1),
-    // Each of its processes has one thread.
     backend: Math.max(
-      coresOf(backend && { ...backend, cpuMs: backend.busiestProcessCpuMs }),
+      busiestCores < SEVERAL_THREADS_CORES ? busiestCores : 0,
       coresOf(backend) / (cpus?.backend?.length ?? Number.POSITIVE_INFINITY),
     ),
     generator: maxOf(workers, coresOf),

@@ -30,15 +30,15 @@ export async function freePorts(address, count, fixedPort) {
  * @param {string} name
  * @param {import('./view.js').Endpoint} endpoint
  */
-export async function waitUntilListening(child, name, { address, port }) {
-  for (const giveUpAtMs = nowMs() + READY_WITHIN_MS; child.ending === null; await sleep(RETRY_MS)) {
+export async function waitUntilListening(child, name, { address, port }, withinMs = READY_WITHIN_MS) {
+  for (const giveUpAtMs = nowMs() + withinMs; child.ending === null; await sleep(RETRY_MS)) {
     const socket = connect(port, address);
     const isListening = await once(socket, 'connect', { signal: AbortSignal.timeout(1000) }).then(Boolean, () => false);
     socket.on('error', () => {}).destroy();
     if (isListening) return;
     if (nowMs() > giveUpAtMs)
       throw new StartError(
-        child.explain(name, `did not listen on ${hostAndPort(address, port)} within ${READY_WITHIN_MS / 1000} s`),
+        child.explain(name, `did not listen on ${hostAndPort(address, port)} within ${withinMs / 1000} s`),
       );
   }
   await child.ended;

@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import Mustache from 'mustache';
-import { blame } from '../base/errors.js';
+import { blame, MeasureError } from '../base/errors.js';
 import { didYouMean } from '../base/nearest.js';
 import { CONFIGS_FOLDER } from '../base/package.js';
 import { Child } from '../host/child.js';
@@ -15,6 +16,9 @@ const render = (template, view) => Mustache.render(template, view, {}, { escape:
 
 /** @param {Program} program */
 const homeOf = (program) => ({ home: resolve(CONFIGS_FOLDER, program.home) });
+
+/** @param {Program} program */
+const signalOf = ({ reload }) => reload.slice(0, 1).find((word) => word in constants.signals);
 
 /** @param {Program} program */
 export const nameOf = (program) => basename(program.command[0] === 'node' ? program.home : program.command[0]);
@@ -47,7 +51,7 @@ export async function inspectProgram(program, knownNames) {
   /** @param {string} where @param {string} template */
   const check = (where, template) => blame(where, () => checkNames(Mustache.parse(template), template, knownNames));
   if (program.config) check(program.config.file, program.config.text);
-  for (const word of [...program.command, ...Object.values(program.env)])
+  for (const word of [...program.command, ...program.reload, ...Object.values(program.env)])
     check(`the command of ${nameOf(program)}`, String(word));
   const path = findProgram(render(program.command[0], homeOf(program)));
   if (!path) return { missing: `${program.command[0]} was not found; ${installHint(program.install)}` };
@@ -68,30 +72,46 @@ export function withUsersLines(message, { file, text }) {
 }
 
 /**
- * Starts a program in a new folder, which is its working directory and holds its config and files.
+ * Sets a program up in a new folder, which is its working directory and holds its config and files.
  * @param {Program} program
  * @param {{ folder: string, view: object, files: Record<string, string | Buffer>, cpus?: number[] }} setting
  */
-export function launchProgram(program, { folder, view, files, cpus }) {
-  const file = program.config?.file;
+export function prepareProgram(program, { folder, view, files, cpus }) {
+  const template = program.config;
+  const file = template?.file;
   const fullView = { ...view, ...homeOf(program), folder, config: file, json: file?.endsWith('.json') };
-  const config = program.config && { file: program.config.file, text: render(program.config.text, fullView) };
-  const allFiles = { ...files, ...program.config?.files, ...(config && { [config.file]: config.text }) };
+  const home = template?.home ?? fullView.home;
+  const text = template && render(template.text, { ...fullView, home });
   mkdirSync(folder);
-  for (const [name, content] of Object.entries(allFiles)) {
-    writeFileSync(join(folder, name), content);
-  }
-  const [name, ...args] = program.command.map((word) => render(word, fullView));
+  for (const [name, content] of Object.entries({ ...files, ...template?.files, ...(file && { [file]: text }) }))
+    writeFileSync(join(folder, name), content ?? '');
   const env = Object.fromEntries(
     Object.entries(program.env).map(([key, value]) => [key, render(String(value), fullView)]),
   );
-  // An argument that a section has left empty is meant to be absent.
-  const child = new Child([findProgram(name) ?? name, ...args.filter(Boolean)], { cwd: folder, env, cpus });
-  if (!config || !program.config) return { child, config: null };
-  const { text: template, isBuiltIn, described } = program.config;
-  const text = config.text.replaceAll(folder, '{{folder}}').replaceAll(fullView.home, '{{home}}');
+  /** @param {string[]} command */
+  function start(command) {
+    const [name, ...args] = command.map((word) => render(word, fullView));
+    // An argument that a section has left empty is meant to be absent.
+    return new Child([findProgram(name) ?? name, ...args.filter(Boolean)], { cwd: folder, env, cpus });
+  }
+  const signal = signalOf(program);
+  /** @param {Child} child */
+  async function reload(child) {
+    if (signal) return process.kill(child.pid, signal);
+    const command = start(program.reload);
+    await command.ended;
+    if (!command.hasQuit) throw new MeasureError(command.explain('its command'));
+  }
   return {
-    child,
-    config: { file: config.file, sha256: hash('sha256', template), text, isBuiltIn, ...described },
+    launch: () => start(program.command),
+    reload: program.reload[0] === 'restart' ? undefined : reload,
+    forksOnReload: signal !== undefined,
+    config: template && {
+      file: template.file,
+      sha256: hash('sha256', template.text),
+      text: String(text).replaceAll(folder, '{{folder}}').replaceAll(home, '{{home}}'),
+      isBuiltIn: template.isBuiltIn,
+      ...template.described,
+    },
   };
 }

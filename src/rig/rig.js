@@ -1,5 +1,6 @@
 import { inspectProgram } from './program.js';
 import { Service } from './service.js';
+import { startApplication } from './start-application.js';
 import { startEcho } from './start-echo.js';
 import { startPrograms } from './start-programs.js';
 import { templateNames } from './view.js';
@@ -50,6 +51,16 @@ export class Rig {
 
   /**
    * @param {string} id
+   * @param {import('./start-application.js').ApplicationSetup} setup
+   */
+  async startApplication(id, setup) {
+    const { service, endpoints } = await startApplication(setup, this.#teardown);
+    this.#watch(id, service);
+    return endpoints;
+  }
+
+  /**
+   * @param {string} id
    * @param {'proxy' | 'backend'} role
    * @param {Program[]} chain
    * @param {Setup} setup
@@ -77,6 +88,19 @@ export class Rig {
   /** @param {string[]} ids */
   idleCores(ids) {
     return Promise.all(ids.map((id) => this.#services.get(id)?.idleCores() ?? 0));
+  }
+
+  /**
+   * @param {string} id
+   * @param {'reload' | 'restart' | 'killOne' | 'change'} action
+   */
+  async act(id, action) {
+    await this.#services.get(id)?.[action]();
+  }
+
+  /** @param {string} id */
+  async leftovers(id) {
+    return (await this.#services.get(id)?.leftovers()) ?? null;
   }
 
   faultyIds() {

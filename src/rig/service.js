@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { StartError } from '../base/errors.js';
+import { MeasureError, StartError } from '../base/errors.js';
 import { CpuMeter } from '../host/cpu-meter.js';
+import { readMemory } from '../host/memory.js';
 import { cpusOfTree, pinTree } from '../host/placement.js';
-import { processTree } from '../host/process-tree.js';
+import { hasEnded, processTree } from '../host/process-tree.js';
 import { Sampler } from '../host/sampler.js';
 
 /** @import { Finding, RequestLog, Served } from '../results/schema.js' */
@@ -15,7 +16,19 @@ import { Sampler } from '../host/sampler.js';
  * @property {RequestLog | null} requestLog
  */
 
+/**
+ * @typedef {object} Running One program of a service.
+ * @property {string} name
+ * @property {Child} child
+ * @property {() => Promise<Child>} [relaunch] Starts it again as it was, and resolves once it listens.
+ * @property {(child: Child) => Promise<unknown>} [reload] Absent where only a restart reloads it.
+ * @property {boolean} [forksOnReload]
+ * @property {() => Promise<unknown>} [beforeKill]
+ */
+
 const IDLE_LOOK_MS = 100;
+/** After a change, processes may come and go for this long. Those that it has started and are still there must last. */
+const CHANGING_MS = 1000;
 /** @type {Accounts} */
 const NO_ACCOUNTS = { served: [], requestLog: null };
 
@@ -31,22 +44,42 @@ export const explainEnd = (child, name) =>
 
 /** A running proxy or backend, under watch. */
 export class Service {
+  /** @type {Set<Child>} Those that we have ended ourselves. */
+  #dismissed = new Set();
+  /** @type {Set<number>} The processes below its programs that were there before some change. */
+  #elders = new Set();
+  /** @type {Set<number> | null} All that were there before the last. */
+  #before = null;
+  #awaitsNewWorker = false;
+  /** @type {number[]} */
+  #cpus = [];
+  /** @type {Promise<unknown>} */
+  #lastChange = Promise.resolve();
+  #isWatched = true;
   #role;
   #programs;
   #readAccounts;
+  #isForeign;
   #pids;
   #sampler;
 
   /**
    * @param {'proxy' | 'backend'} role
-   * @param {{ name: string, child: Child }[]} programs None for a process that was running already.
-   * @param {() => Promise<Accounts>} readAccounts
-   * @param {number[]} [pids]
+   * @param {Running[]} programs None for a process that was running already.
+   * @param {object} options
+   * @param {() => Promise<Accounts>} [options.readAccounts]
+   * @param {boolean} [options.isForeign] Somebody else's server may well start and end processes as it goes.
+   * @param {number[]} [options.pids]
    */
-  constructor(role, programs, readAccounts, pids = programs.map(({ child }) => child.pid)) {
+  constructor(
+    role,
+    programs,
+    { readAccounts = async () => NO_ACCOUNTS, isForeign = false, pids = programs.map(({ child }) => child.pid) },
+  ) {
     this.#role = role;
     this.#programs = programs;
     this.#readAccounts = readAccounts;
+    this.#isForeign = isForeign;
     this.#pids = pids;
     this.#sampler = new Sampler(pids);
   }
@@ -54,7 +87,7 @@ export class Service {
   /** @param {number} pid A proxy or server that is running already. */
   static async attach(pid) {
     if ((await processTree([pid])).length === 0) throw new StartError(`there is no process ${pid}`);
-    return new Service('proxy', [], async () => NO_ACCOUNTS, [pid]);
+    return new Service('proxy', [], { isForeign: true, pids: [pid] });
   }
 
   /**
@@ -62,6 +95,7 @@ export class Service {
    * @param {number[]} [cpus]
    */
   async settle(cpus = []) {
+    this.#cpus = cpus;
     await this.#sampler.settle();
     await pinTree(this.#pids, cpus);
   }
@@ -82,24 +116,88 @@ export class Service {
     return this.#sampler[moment]();
   }
 
+  async #livingPids() {
+    return (await processTree(this.#pids)).filter((pid) => !hasEnded(pid));
+  }
+
   /**
-   * Lets its processes come and go while something is done to it, such as a reload.
-   * @param {() => Promise<unknown>} change
+   * Lets its processes come and go while something is done to it, after whatever was done before.
+   * @param {() => Promise<unknown>} [act] None where somebody else does it.
    */
-  async whileChanging(change) {
-    const endChanges = this.#sampler.expectChanges();
-    await change().finally(endChanges);
+  change(act = async () => {}) {
+    const changed = this.#lastChange.then(async () => {
+      const endChanges = await this.#sampler.expectChanges();
+      this.#before = new Set(await this.#livingPids());
+      for (const pid of this.#before) if (!this.#pids.includes(pid)) this.#elders.add(pid);
+      await act().finally(() => {
+        setTimeout(async () => {
+          await endChanges(this.#elders);
+          if (this.#isWatched) await pinTree(this.#pids, this.#cpus);
+        }, CHANGING_MS).unref();
+      });
+    });
+    this.#lastChange = changed.catch(() => {});
+    return changed;
+  }
+
+  reload() {
+    if (!this.#programs.every(({ reload }) => reload)) return this.restart();
+    return this.change(async () => {
+      this.#awaitsNewWorker ||= this.#programs.some(({ forksOnReload }) => forksOnReload);
+      await Promise.all(this.#programs.map(({ child, reload }) => reload?.(child)));
+    });
+  }
+
+  restart() {
+    return this.change(async () => {
+      // One that has died unasked is not brought back to life, which would hide its fault.
+      if (this.fault()) return;
+      await Promise.all(this.#programs.map(({ child }) => this.#dismissed.add(child) && child.stop()));
+      for (const [i, program] of this.#programs.entries()) {
+        if (!this.#isWatched || !program.relaunch) return;
+        program.child = await program.relaunch();
+        this.#pids[i] = program.child.pid;
+      }
+    });
+  }
+
+  /** Kills the first of its programs that is still there. */
+  killOne() {
+    return this.change(async () => {
+      const program = this.#programs.find(({ child }) => !this.#dismissed.has(child));
+      if (!program) throw new MeasureError('no backend was left');
+      await program.beforeKill?.();
+      if (program.child.ending !== null) return;
+      this.#dismissed.add(program.child);
+      await program.child.kill();
+    });
+  }
+
+  /** The workers that the last change has replaced and that are still there, and what they add to its memory. */
+  async leftovers() {
+    const living = await this.#livingPids();
+    const hasNewWorker = living.some((pid) => this.#before?.has(pid) === false);
+    if (hasNewWorker) this.#awaitsNewWorker = false;
+    if (this.#awaitsNewWorker) return null;
+    const current = living.filter((pid) => !hasNewWorker || !this.#elders.has(pid));
+    if (current.length === living.length) return { oldProcesses: 0, oldMemoryBytes: 0 };
+    const [all, needed] = [await readMemory(living), await readMemory(current)];
+    return { oldProcesses: living.length - current.length, oldMemoryBytes: Math.max(0, all.bytes - needed.bytes) };
+  }
+
+  /** Whether the user's own command may have ended a process that was running already. */
+  get #mayBeReplaced() {
+    return this.#programs.length === 0 && this.#before !== null;
   }
 
   /** @returns {Finding | null} What has made the trial worthless, if anything. */
   fault() {
     const role = this.#role;
     const [first] = this.#programs;
-    const dead = this.#programs.find(({ child }) => child.ending !== null);
+    const dead = this.#programs.find(({ child }) => child.ending !== null && !this.#dismissed.has(child));
     if (dead) return { code: `${role}-died`, message: explainEnd(dead.child, dead.name) };
-    // Somebody else's server may well start and end processes as it goes.
-    const lostPid = this.#sampler.vanishedPids().find((pid) => first || this.#pids.includes(pid));
-    if (lostPid) {
+    const lostPid = this.#sampler.vanishedPids().find((pid) => !this.#isForeign || this.#pids.includes(pid));
+    if (lostPid && !this.#mayBeReplaced) {
       const what = `lost process ${lostPid} in mid-trial`;
       return { code: `${role}-died`, message: first?.child.explain(first.name, what) ?? `The ${role} ${what}.` };
     }
@@ -112,12 +210,20 @@ export class Service {
   async finish() {
     const usage = await this.#sampler.finish();
     const cpus = await cpusOfTree(this.#pids);
+    if (this.#awaitsNewWorker) await this.leftovers();
+    const isReplaced = this.#mayBeReplaced && (await this.#livingPids()).length === 0;
     const fault = this.fault();
     const accounts = fault ? null : await this.#readAccounts().catch(() => null);
-    return { usage, cpus, fault: fault ?? (accounts ? null : this.fault()), ...(accounts ?? NO_ACCOUNTS) };
+    const findings = [
+      fault ?? (accounts ? null : this.fault()),
+      isReplaced && { code: 'pid-ended', message: 'The process of --pid ended, so it has no CPU and memory figures.' },
+      this.#awaitsNewWorker && { code: 'reload-unseen', message: 'No new worker process followed the reload signal.' },
+    ].filter((finding) => !!finding);
+    return { usage: isReplaced ? null : usage, cpus, findings, ...(accounts ?? NO_ACCOUNTS) };
   }
 
   stopWatching() {
+    this.#isWatched = false;
     this.#sampler.cancel();
   }
 }

@@ -16,6 +16,7 @@ import { processesNeeded } from './view.js';
  * @property {number} peakConnections Of all targets.
  * @property {{ messages: number, connections: number, payloadBytes: number } | null} rehearsal
  * @property {boolean} [broadcasts] Each message goes to all clients of its target, so one process must have them all.
+ * @property {boolean} [isApart] Each port has a program of its own, which can be killed alone.
  * @property {number[]} [cpus]
  */
 
@@ -24,39 +25,65 @@ const NAME = 'The echo backend';
 const PATIENCE_MS = 10_000;
 
 /**
+ * @param {import('../echo/listener.js').Listener[]} listeners
+ * @param {number} processes
  * @param {EchoSetup} setup
  * @param {import('../base/teardown.js').Teardown} teardown
  */
-export async function startEcho(
-  { targets, portCount, fixedPort, peakConnections, rehearsal, cpus, broadcasts },
-  teardown,
-) {
-  const processes = broadcasts ? 1 : Math.max(cpus?.length ?? usableCpuCount(), processesNeeded(peakConnections, 1));
+async function startProgram(listeners, processes, { rehearsal, cpus }, teardown) {
   const child = new Child([process.execPath, BACKEND_PATH], { cpus, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
   teardown.add(() => child.kill());
   const backend = callsTo(child, { name: NAME, patienceMs: PATIENCE_MS });
+  await backend.listen(listeners, processes);
+  if (rehearsal) await backend.rehearse(rehearsal);
+  /** @type {Promise<import('../echo/session.js').Served[]> | undefined} */
+  let lastCounts;
+  return {
+    name: NAME,
+    child,
+    served: () => lastCounts ?? backend.served(),
+    beforeKill() {
+      lastCounts = backend.served({ halts: true });
+      return Promise.resolve(lastCounts);
+    },
+  };
+}
+
+/**
+ * @param {EchoSetup} setup
+ * @param {import('../base/teardown.js').Teardown} teardown
+ */
+export async function startEcho(setup, teardown) {
+  const { targets, portCount, fixedPort, peakConnections, cpus, broadcasts, isApart } = setup;
   const listeners = [];
   for (const [i, { address, tls }] of targets.entries()) {
     const options = tls && { cert: tls.cert, key: tls.key, ecdhCurve: KEY_EXCHANGE_GROUPS, ...pinnedTls(tls) };
     for (const port of await freePorts(address, portCount, fixedPort))
       listeners.push({ host: address, port, tls: options, room: broadcasts ? i : undefined });
   }
-  await backend.listen(listeners, processes);
-  if (rehearsal) await backend.rehearse(rehearsal);
+  const groups = isApart ? listeners.map((listener) => [listener]) : [listeners];
+  const forCpus = Math.ceil((cpus?.length ?? usableCpuCount()) / groups.length);
+  // The last one that is left gets all the connections.
+  const processes = broadcasts ? 1 : Math.max(forCpus, processesNeeded(peakConnections, 1));
+  const programs = await Promise.all(groups.map((own) => startProgram(own, processes, setup, teardown)));
   /**
    * @template T
    * @param {T[]} byListener
    */
   const byTarget = (byListener) => targets.map((_, i) => byListener.slice(i * portCount, (i + 1) * portCount));
-  const service = new Service('backend', [{ name: NAME, child }], async () => {
-    /** @type {{ connections: number, messages: number }[]} */
-    const counts = await backend.served();
+  async function readAccounts() {
+    /** @type {import('../echo/session.js').Served[]} */
+    const counts = (await Promise.all(programs.map(({ served }) => served()))).flat();
     const served = byTarget(counts).map((own) => ({
       connections: sumOf(own, ({ connections }) => connections),
       messages: sumOf(own, ({ messages }) => messages),
+      dropped: sumOf(own, ({ connections, closes }) => connections - closes),
       byBackend: own.map(({ connections }) => connections),
     }));
     return { served, requestLog: null };
-  });
-  return { service, endpoints: byTarget(listeners.map(({ host, port }) => ({ address: host, port }))) };
+  }
+  return {
+    service: new Service('backend', programs, { readAccounts }),
+    endpoints: byTarget(listeners.map(({ host, port }) => ({ address: host, port }))),
+  };
 }

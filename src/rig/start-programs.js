@@ -5,7 +5,7 @@ import { countLeaves, processesIn } from '../host/process-tree.js';
 import { makeScratchFolder } from '../host/scratch.js';
 import { openLogSink } from './log-sink.js';
 import { freePorts, waitUntilListening } from './ports.js';
-import { launchProgram, nameOf, withUsersLines } from './program.js';
+import { nameOf, prepareProgram, withUsersLines } from './program.js';
 import { readRequestLog } from './request-log.js';
 import { Service } from './service.js';
 import { varsForVersion } from './version-vars.js';
@@ -44,9 +44,11 @@ export async function startPrograms(role, chain, setup, { backends, portCount, f
   teardown.add(scratch.remove);
   const needed = processesNeeded(setup.peakConnections, Math.max(...chain.map(({ filesEach }) => filesEach)));
   const workers = Math.max(setup.workers, needed);
-  /** @type {{ name: string, child: import('../host/child.js').Child, folder: string, position: number }[]} */
+  /** @type {(import('./service.js').Running & { folder: string, position: number })[]} */
   const running = [];
-  const stopAll = () => Promise.all(running.map(({ child }) => child.stop()));
+  /** @type {import('../host/child.js').Child[]} */
+  const children = [];
+  const stopAll = () => Promise.all(children.map((child) => child.stop()));
   teardown.add(stopAll);
   const configs = [];
   let endpoints = backends;
@@ -73,25 +75,43 @@ export async function startPrograms(role, chain, setup, { backends, portCount, f
     endpoints = ports.map((port) => ({ address: ownSetup.address, port }));
     for (let copy = 0; copy < copies; copy++) {
       const folder = join(scratch.path, `${position}-${copy}`);
-      const { child, config } = launchProgram(program, { folder, view, files: filesFor(ownSetup), cpus: setup.cpus });
-      running.push({ name: nameOf(program), child, folder, position });
-      if (config && copy === 0) configs.push(config);
-      // A program that has quit of its own accord may have left a daemon behind.
-      teardown.add(() => child.hasQuit && processesIn(folder).map((pid) => process.kill(pid, 'SIGKILL')));
-      await waitUntilListening(child, nameOf(program), endpoints[0]).catch((error) => {
-        throw config?.settings && error instanceof StartError
-          ? new StartError(withUsersLines(error.message, config))
-          : error;
+      const { launch, config, ...ways } = prepareProgram(program, {
+        folder,
+        view,
+        files: filesFor(ownSetup),
+        cpus: setup.cpus,
       });
+      const [endpoint] = endpoints;
+      const relaunch = async () => {
+        const child = launch();
+        children.push(child);
+        // A program that has quit of its own accord may have left a daemon behind.
+        teardown.add(() => child.hasQuit && processesIn(folder).map((pid) => process.kill(pid, 'SIGKILL')));
+        await waitUntilListening(child, nameOf(program), endpoint).catch((error) => {
+          throw config?.settings && error instanceof StartError
+            ? new StartError(withUsersLines(error.message, config))
+            : error;
+        });
+        return child;
+      };
+      if (config && copy === 0) configs.push(config);
+      running.push({ name: nameOf(program), child: await relaunch(), relaunch, ...ways, folder, position });
     }
   }
 
-  const service = new Service(role, running, async () => {
-    // A program writes out its buffered log as it stops.
-    await stopAll();
-    const requestLog = await readRequestLog(join(running[running.length - 1].folder, 'requests.log'));
-    const served = requestLog && { connections: requestLog.connections, messages: requestLog.requests, byBackend: [] };
-    return { requestLog, served: served ? [served] : [] };
+  const service = new Service(role, running, {
+    async readAccounts() {
+      // A program writes out its buffered log as it stops.
+      await stopAll();
+      const requestLog = await readRequestLog(join(running[running.length - 1].folder, 'requests.log'));
+      const served = requestLog && {
+        connections: requestLog.connections,
+        messages: requestLog.requests,
+        dropped: null,
+        byBackend: [],
+      };
+      return { requestLog, served: served ? [served] : [] };
+    },
   });
   await service.settle(setup.cpus);
   const fault = service.fault();

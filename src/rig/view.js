@@ -13,6 +13,7 @@ import { listenBacklog, openFileLimit, REMEDIES, socketsPerProcess } from '../ho
  * @property {import('./certificate.js').Tls | null} tls
  * @property {number | null} responseBytes Set in an HTTP workload.
  * @property {Record<string, string | number | boolean>} vars
+ * @property {boolean} [reloads] An event is going to reload it.
  * @property {number[]} [cpus]
  */
 
@@ -42,7 +43,7 @@ export function processesNeeded(peakConnections, filesEach) {
  * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean, filesEach?: number, logSink?: string }} place
  */
 export function templateView(
-  { address, peakConnections, workers: askedWorkers, tls, responseBytes, vars },
+  { address, peakConnections, workers: askedWorkers, tls, responseBytes, reloads = false, vars },
   { ports, backends, workers, processes, isBackend, filesEach = 2, logSink },
 ) {
   const share = Math.ceil((peakConnections / processes) * HEADROOM);
@@ -77,6 +78,7 @@ export function templateView(
     http: responseBytes !== null,
     isBackend,
     logSink,
+    reloads,
     root: process.getuid?.() === 0,
     vars,
   };

@@ -5,11 +5,12 @@
 /** @import { Connection, ConnectionListener } from '../transport/connection.js' */
 
 /**
- * @typedef {object} Identity
+ * @typedef {object} Identity It outlives the user's connections.
  * @property {number} number Its place among all users of its target, over all workers and shards.
  * @property {number} serial The same over all targets, which may be one server.
  * @property {import('../plan/template.js').Values} values
  * @property {number} dueAtMs When it was to connect.
+ * @property {number | null} leavesAfterMs When on the schedule a stage takes it away.
  * @property {boolean} listens It opened ahead of the schedule, to hear whether the server speaks unasked.
  */
 
@@ -47,6 +48,7 @@
  * @property {(atMs: number, plannedAtMs: number) => void} send Open loop: one message.
  * @property {() => void} flush
  * @property {() => void} stopSending
+ * @property {() => void} [leave] Cuts pauses and waits short, as the window's end does.
  * @property {(chunk: Buffer, length: number, atMs: number, isSending: boolean) => boolean} takeBytes
  * @property {(payload: Buffer, atMs: number, isSending: boolean) => void} onMessage
  * @property {(atMs: number) => void} expire
@@ -72,6 +74,7 @@
  * @property {(atMs: number) => void} stopSending
  * @property {(atMs: number) => void} checkTimeouts
  * @property {(atMs: number) => void} close
+ * @property {(atMs: number) => void} leave
  * @property {(atMs: number) => void} windDown
  * @property {(failure: Failure) => void} abandon
  */
@@ -86,9 +89,10 @@
  * @property {(text: string, identity: Identity, payload: Buffer | null) => string} quote
  * @property {(identity: Identity, connection: Connection, handshakeMs: number, atMs: number) => void} onOpened
  * @property {() => void} onSettled It is ready, or never will be.
- * @property {(user: Member, atMs: number) => void} onSending
+ * @property {(user: Member, identity: Identity, atMs: number) => void} onSending
+ * @property {(identity: Identity, failure: Failure, lostCount: number) => void} onDropped
  * @property {() => void} onFinished
- * @property {(user: Member, hadOpened: boolean, failure: Failure | null) => void} onEnded
+ * @property {(user: Member, identity: Identity, hadOpened: boolean, failure: Failure | null) => void} onEnded
  */
 
 export {};

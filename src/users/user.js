@@ -21,7 +21,7 @@ const ORDERLY_CLOSE_CODES = [1000, 1001, 1005];
 const UNRESPONSIVE = { code: 'unresponsive', detail: 'at the end it answered neither a ping nor our Close' };
 
 /**
- * One simulated client: it connects, sets up, sends, holds and closes. What it says is up to its kind.
+ * One simulated client on one connection: it connects, sets up, sends, holds and closes. What it says is up to its kind.
  * @implements {ConnectionListener}
  */
 export class User {
@@ -29,6 +29,7 @@ export class User {
   #pingedAtMs = Number.NaN;
   /** The server has yet to show that it was there until the end. */
   #owesProof = false;
+  #isLeaving = false;
   #crowd;
   #counter;
   #kind;
@@ -60,6 +61,10 @@ export class User {
 
   get isSending() {
     return this.#phase === SENDING;
+  }
+
+  get #holdsOpen() {
+    return this.#crowd.holdsOpen && !this.#isLeaving;
   }
 
   get hasMoreToSend() {
@@ -108,7 +113,7 @@ export class User {
     if (this.#phase < SENDING) this.#prepare(atMs);
     if (this.#phase === SENDING) {
       if (this.#activity?.drive(atMs)) return;
-      if (this.#crowd.holdsOpen) this.#enter(HOLDING, atMs);
+      if (this.#holdsOpen) this.#enter(HOLDING, atMs);
       else this.close(atMs);
     } else if (this.#phase === CONFIRMING && !this.#owesProof) this.#sendClose(atMs);
   }
@@ -127,7 +132,7 @@ export class User {
     }
     if (this.#phase === READY && this.#crowd.isSending) {
       this.#enter(SENDING, atMs);
-      this.#crowd.onSending(this, atMs);
+      this.#crowd.onSending(this, this.#identity, atMs);
     }
   }
 
@@ -147,6 +152,17 @@ export class User {
   stopSending(atMs) {
     this.#activity?.stopSending();
     this.onIdle(atMs);
+  }
+
+  /**
+   * Closes once the replies are in, though the others stay.
+   * @param {number} atMs
+   */
+  leave(atMs) {
+    this.#isLeaving = true;
+    this.#activity?.leave?.();
+    if (this.#phase === SENDING) this.stopSending(atMs);
+    else this.close(atMs);
   }
 
   /** @param {number} atMs */
@@ -234,7 +250,7 @@ export class User {
     else if (failure === CLOSE_TIMEOUT) this.#countError(failure, 1);
     else if (failure && (this.#owesProof || !this.#isThrough)) this.#countDrop(failure);
     this.#enter(ENDED, this.#crowd.nowMs());
-    this.#crowd.onEnded(this, hadOpened, failure);
+    this.#crowd.onEnded(this, this.#identity, hadOpened, failure);
   }
 
   /** @param {number} atMs */
@@ -249,14 +265,20 @@ export class User {
   /** Whether we have begun to close, or were about to. */
   get #isThrough() {
     if (this.#phase >= CONFIRMING) return true;
-    return !this.#crowd.holdsOpen && (this.#activity?.isDone ?? (this.#kind.onlyListens && this.#setup === null));
+    return !this.#holdsOpen && (this.#activity?.isDone ?? (this.#kind.onlyListens && this.#setup === null));
   }
 
   /** @param {Failure} failure */
   #countDrop(failure) {
-    this.#counter.countDropped();
-    if (this.#phase === SENDING) this.#counter.countLost(this.#activity?.undeliveredCount ?? 0);
+    const counter = this.#counter;
+    const { unansweredCount } = counter;
+    counter.countDropped();
+    if (this.#phase === SENDING) counter.countLost(this.#activity?.undeliveredCount ?? 0);
     this.#countError(failure, 1);
+    // Steps count their own messages as lost.
+    (this.#setup ?? this.#activity)?.end?.();
+    if (this.#phase < CONFIRMING)
+      this.#crowd.onDropped(this.#identity, failure, unansweredCount - counter.unansweredCount);
   }
 
   /**

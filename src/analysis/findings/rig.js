@@ -54,6 +54,22 @@ export const RIG_FINDINGS = {
   'backend-frozen': { severity: 'void' },
   'rig-failed': { severity: 'void' },
   'host-lost': { severity: 'void' },
+  'event-failed': { severity: 'void' },
+  'event-unfinished': { severity: 'warning', remedy: 'Give it a longer --duration, or end the command with &.' },
+  'reload-unseen': {
+    severity: 'warning',
+    isUnfair: true,
+    remedy: "Check the manifest's reload, or it may not have taken place.",
+  },
+  'pid-ended': { severity: 'note' },
+  'no-reconnect': {
+    severity: 'note',
+    check: ({ events }, { reconnect }) =>
+      reconnect === undefined &&
+      events.some(({ dropped }) => dropped > 0) &&
+      'The users that an event dropped did not try to come back, so their drops are failures.',
+    remedy: 'Add --reconnect 1s..5s, or whatever your clients wait.',
+  },
   'count-mismatch': { severity: 'void', check: countMismatch, remedy: 'Something else answers, or uses the backend.' },
   'backend-saturated': {
     severity: 'warning',

@@ -52,7 +52,7 @@ export default async function echo(options) {
 
   const loss = await ended;
   if (loss) throw new MeasureError(loss);
-  const [served] = await backend.served();
+  const [{ closes: _closes, ...served }] = await backend.served();
   const sentence = `Served ${counted(served.connections, 'connection')} and ${counted(served.messages, 'message')} (${formatQuantity(served.bytes, 'bytes')}).`;
   process.stdout.write(`${options.json ? JSON.stringify(served) : sentence}\n`);
   return EXIT.held;

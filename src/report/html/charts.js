@@ -11,7 +11,8 @@ import { markedIf } from '../wording.js';
 /** @import { Result, Trial } from '../../results/schema.js' */
 /** @typedef {[x: number, y: number][]} Curve */
 /** @typedef {{ label: string, scale: 'linear' | 'logarithmic' | 'percentile' }} Axis */
-/** @typedef {{ title: string, x: Axis, y: Axis, series: { name: string, color: number, points: Curve }[] }} Chart */
+/** @typedef {{ title: string, x: Axis, y: Axis, series: { name: string, color: number, points: Curve }[], marks?: Mark[] }} Chart */
+/** @typedef {{ x: number, label: string }} Mark A line across a chart. */
 
 /** Steps along the percentile axis, as the number of nines: 1 is p90, 2 is p99. */
 const NINES = Array.from({ length: 41 }, (_, i) => i / 8);
@@ -56,6 +57,49 @@ const wholeSeconds = ({ series, elapsedMs }, read) =>
       : [];
   });
 
+/** @param {Curve} curve */
+const unlessFlat = (curve) => (curve.some(([, y]) => y > 0) ? curve : []);
+
+/**
+ * A figure of each second, against the users that were open in it, up to their peak.
+ * @param {Trial} trial
+ * @param {Parameters<typeof wholeSeconds>[1]} read
+ * @returns {Curve}
+ */
+function byUsers({ stages, series, connections }, read) {
+  if (stages.length === 0) return [];
+  const lastAtPeak = series.findLastIndex(({ leastOpen }) => leastOpen >= connections.peak);
+  const firstAtPeak = series.findIndex(({ open }) => open >= connections.peak);
+  const endMs = stages[stages.length - 1].startMs + stages[stages.length - 1].durationMs;
+  return series
+    .slice(0, Math.max(lastAtPeak, firstAtPeak) + 1 || undefined)
+    .filter((entry) => read(entry) !== undefined && entry.second * 1000 < endMs)
+    .map((entry) => [entry.open, Number(read(entry))]);
+}
+
+/**
+ * The events of a trial, or else the starts of its stages.
+ * @param {Trial} trial
+ * @returns {Mark[]}
+ */
+const marksOf = ({ events, stages }) =>
+  events.length > 0
+    ? events.map(({ trialMs, action }) => ({ x: trialMs / 1000, label: action }))
+    : stages.flatMap(({ startMs, durationMs }, i) =>
+        durationMs > 0 ? { x: startMs / 1000, label: `stage ${i + 1}` } : [],
+      );
+
+/** @type {[title: string, y: Axis, read: Parameters<typeof wholeSeconds>[1], metric?: string][]} */
+const BY_USERS = [
+  [
+    'Latency (p99)',
+    { label: 'ms', scale: 'logarithmic' },
+    ({ rtt }) => (rtt ? Math.max(0.001, rtt.p99Ms) : undefined),
+    'rtt.p99',
+  ],
+  ['Errors', { label: 'per second', scale: 'linear' }, ({ errors }) => errors],
+];
+
 /** @type {[title: string, unit: string, curve: (trial: Trial) => Curve, metric?: string][]} */
 const OVER_TIME = [
   [
@@ -71,6 +115,8 @@ const OVER_TIME = [
   ['Throughput', 'replies per second', (trial) => wholeSeconds(trial, ({ answered }) => answered), 'messages.rate'],
   ['Latency (p99)', 'ms', (trial) => wholeSeconds(trial, ({ rtt }) => rtt?.p99Ms), 'rtt.p99'],
   ['Open connections', 'connections', (trial) => wholeSeconds(trial, ({ open }) => open)],
+  ['Drops', 'per second', (trial) => unlessFlat(wholeSeconds(trial, ({ dropped }) => dropped))],
+  ['Reconnects', 'per second', (trial) => unlessFlat(wholeSeconds(trial, ({ reconnected }) => reconnected))],
   ['Generator CPU', '% of a core', (trial) => wholeSeconds(trial, ({ generatorCpuMs }) => generatorCpuMs / 10)],
 ];
 
@@ -103,6 +149,12 @@ function pointCharts({ groups }, targets) {
   });
   const suffix = groups.some(({ trials }) => trials.length > 1) ? ', first round' : '';
   return [
+    ...BY_USERS.map(([title, y, read, metric]) => ({
+      title: `${title} by open users${suffix}`,
+      x: /** @type {Axis} */ ({ label: 'open users', scale: 'linear' }),
+      y,
+      series: seriesOf(([trial]) => (trial ? byUsers(trial, read) : []), metric),
+    })),
     byPercentile('Latency by percentile', 'rtt'),
     byPercentile('Handshake by percentile', 'handshake'),
     ...OVER_TIME.map(([title, label, curve, metric]) => ({
@@ -110,6 +162,7 @@ function pointCharts({ groups }, targets) {
       x: SECONDS,
       y: /** @type {Axis} */ ({ label, scale: 'linear' }),
       series: seriesOf(([trial]) => (trial ? curve(trial) : []), metric),
+      marks: marksOf(groups[0].trials[0]),
     })),
   ];
 }

@@ -9,12 +9,14 @@ import { legendFor, markedIf, NO_SAMPLES } from '../wording.js';
 /** @import { Block } from '../blocks.js' */
 
 const PERCENTILES = [50, 66, 75, 80, 90, 95, 98, 99, 99.9, 100];
+const MOST_SPELLS = 4;
 const TIMINGS = /** @type {const} */ ([
   { name: 'handshake', label: 'Handshake' },
   { name: 'rtt', label: 'Latency' },
   { name: 'plannedToReply', label: 'Planned to reply' },
   { name: 'plannedToSent', label: 'Planned to sent' },
   { name: 'delivery', label: 'Delivery' },
+  { name: 'outage', label: 'Outage' },
 ]);
 
 /** @param {number} count */
@@ -22,14 +24,36 @@ const bytes = (count) => formatQuantity(count, 'bytes');
 
 /**
  * Every connection that did not do its work, so that a run with such failures never shows a 0 here.
- * @param {Trial['connections']} connections
+ * @param {Trial} trial
  */
-function describeFailed({ failed, untried, dropped, abandoned }) {
-  const total = formatCount(failed + untried + dropped + abandoned);
-  if (untried + dropped + abandoned === 0) return total;
-  const kinds = { 'did not open': failed, 'never tried': untried, dropped, abandoned };
+function describeFailed({ connections, expected }) {
+  const { untried, abandoned, stranded } = connections;
+  const failed = connections.failed - expected.failed;
+  const dropped = connections.dropped - expected.dropped;
+  const kinds = { 'did not open': failed, 'never tried': untried, dropped, abandoned, 'never came back': stranded };
+  const totalCount = sumOf(Object.values(kinds), Number);
+  const total = formatCount(totalCount);
+  if (totalCount === failed) return total;
   const parts = Object.entries(kinds).filter(([, count]) => count > 0);
   return `${total}: ${parts.map(([kind, count]) => `${formatCount(count)} ${kind}`).join(', ')}`;
+}
+
+/**
+ * The stretches of the trial in which connections were dropped.
+ * @param {Trial} trial
+ */
+function describeDropTimes({ series }) {
+  /** @type {{ from: number, to: number, count: number }[]} */
+  const spells = [];
+  for (const { second, dropped } of series.filter((entry) => entry.dropped > 0)) {
+    const last = spells.at(-1);
+    if (last?.to === second) Object.assign(last, { to: second + 1, count: last.count + dropped });
+    else spells.push({ from: second, to: second + 1, count: dropped });
+  }
+  if (spells.length === 0) return '';
+  if (spells.length > 1 && spells.length <= MOST_SPELLS)
+    return `: ${spells.map(({ from, to, count }) => `${formatCount(count)} from ${from} to ${to} s`).join(', ')}`;
+  return `, between ${spells[0].from} and ${spells.at(-1)?.to} s into the run`;
 }
 
 /**
@@ -58,8 +82,13 @@ function facts(trial) {
       'Connected',
       `${formatCount(connections.opened)} of ${formatCount(connections.attempted)}${figure('connections.rate')}, peak ${formatCount(connections.peak)}`,
     ],
-    ['Disconnected', formatCount(connections.dropped)],
-    ['Failed', describeFailed(connections)],
+    ['Disconnected', formatCount(connections.dropped) + describeDropTimes(trial)],
+    [
+      'Reconnected',
+      connections.reconnected + connections.stranded > 0 &&
+        `${formatCount(connections.reconnected)}, with ${counted(trial.expected.failed, 'try', 'tries')} that failed`,
+    ],
+    ['Failed', describeFailed(trial)],
     [
       'Messages',
       `${formatCount(messages.sent)} sent, ${formatCount(messages.answered)} answered, ${formatCount(messages.lost)} lost, ${formatCount(messages.unsolicited)} unsolicited${figure('messages.rate')}`,
@@ -105,9 +134,16 @@ function latencyColumn(latency) {
  * @returns {Block[]}
  */
 export function singleTrialBlocks(trial, title) {
-  const timings = TIMINGS.filter(({ name }) =>
-    name === 'delivery' ? trial.deliveries : trial.plannedToSent || !name.startsWith('planned'),
-  );
+  const { plannedToSent, deliveries, outage } = trial;
+  const isOfUse = {
+    handshake: true,
+    rtt: true,
+    plannedToReply: plannedToSent,
+    plannedToSent,
+    delivery: deliveries,
+    outage,
+  };
+  const timings = TIMINGS.filter(({ name }) => isOfUse[name]);
   const columns = timings.map(({ name }) => latencyColumn(trial[name]));
   const head = timings.map(({ name, label }) =>
     markedIf(label, trial[name] !== null && isSetByRig(trial, metricNamed(`${name}.p50`))),

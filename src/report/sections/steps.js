@@ -16,10 +16,10 @@ const DELIVERY_COUNTS = /** @type {const} */ (['expected', 'received', 'missing'
  * @param {TrialGroup} group
  * @param {string} timing
  */
-const timesOf = (group, timing) =>
-  STATISTICS.map((statistic) => metricNamed(`${timing}.${statistic}`)).map((metric) =>
-    formatFigure(figureOf(group, metric), metric, { withMargin: false }),
-  );
+export const timesOf = (group, timing, statistics = STATISTICS) =>
+  statistics
+    .map((statistic) => metricNamed(`${timing}.${statistic}`))
+    .map((metric) => formatFigure(figureOf(group, metric), metric, { withMargin: false }));
 
 /**
  * @param {TrialGroup} group

@@ -64,7 +64,9 @@ export function errorsTable(groups) {
       ]);
   });
   return {
-    title: 'Errors',
+    title: groups.some(({ trials }) => trials.some(({ expected }) => expected.dropped > 0))
+      ? 'Errors and drops'
+      : 'Errors',
     head: [...(namesTargets ? ['Target'] : []), 'Cause', 'Count', 'Meaning'],
     rows,
     keyColumns: namesTargets ? 2 : 1,

@@ -24,9 +24,32 @@ function scaleOf(axis) {
   return { ...scale, type: 'logarithmic', beginAtZero: false, afterBuildTicks: keepRoundTicks };
 }
 
+/** A dashed line for each event or stage, with its name where there is room. */
+const marking = (marks) => ({
+  id: 'marks',
+  beforeDatasetsDraw({ ctx, chartArea, scales }) {
+    let freeFromX = 0;
+    ctx.save();
+    ctx.strokeStyle = ctx.fillStyle = Chart.defaults.color;
+    ctx.setLineDash([3, 3]);
+    for (const { x, label } of marks) {
+      const atX = scales.x.getPixelForValue(x);
+      if (atX > chartArea.right) break;
+      ctx.beginPath();
+      ctx.moveTo(atX, chartArea.top);
+      ctx.lineTo(atX, chartArea.bottom);
+      ctx.stroke();
+      if (atX < freeFromX) continue;
+      ctx.fillText(label, atX, chartArea.top - 4);
+      freeFromX = atX + ctx.measureText(label).width + 6;
+    }
+    ctx.restore();
+  },
+});
+
 function draw(canvas) {
   if (Chart.getChart(canvas) || canvas.closest('details:not([open])')) return;
-  const { x, y, series } = JSON.parse(canvas.dataset.chart);
+  const { x, y, series, marks = [] } = JSON.parse(canvas.dataset.chart);
   const datasets = series.map(({ name, color, points }) => ({
     label: name,
     data: points.map(([atX, atY]) => ({ x: atX, y: atY })),
@@ -43,6 +66,7 @@ function draw(canvas) {
   new Chart(canvas, {
     type: 'line',
     data: { datasets },
+    plugins: [marking(marks)],
     options: {
       animation: false,
       maintainAspectRatio: false,
