@@ -29,7 +29,7 @@ async function carryOut(plan, observer) {
     targets: plan.targets.map(({ name }) => name),
     control,
     bare,
-    findsCapacity: plan.findsCapacity,
+    findsCapacity: plan.points.some(({ search }) => search),
   });
   return runExperiment(observer.tracer?.narrow(plan) ?? plan, observer);
 }

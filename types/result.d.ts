@@ -891,11 +891,16 @@ export interface Result {
        */
       rate: number | null;
       /**
+       * The same for a search of the number of users.
+       */
+      users: number | null;
+      /**
        * The generator, the backend or the search gave out before the target.
        */
       atLeast: boolean;
       steps: {
-        rate: number;
+        rate?: number;
+        users?: number;
         outcome: 'held' | 'broke' | 'limited';
       }[];
     } | null;

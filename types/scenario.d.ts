@@ -268,9 +268,9 @@ export interface Scenario {
    */
   threshold?: (string | number | boolean) | (string | number | boolean)[];
   /**
-   * Search for the highest rate that keeps the thresholds.
+   * Search for the highest rate, or number of users, that keeps the thresholds.
    */
-  'find-capacity'?: boolean;
+  'find-capacity'?: boolean | ('rate' | 'users');
   /**
    * Your application's command, in place of the echo backend: node app.js {{port}}.
    */

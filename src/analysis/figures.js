@@ -1,5 +1,5 @@
 import { maxOf } from '../base/numbers.js';
-import { dependsOnPace } from '../results/metrics.js';
+import { dependsOnPace, isCapacity } from '../results/metrics.js';
 import { isFailureMetric } from './failures.js';
 import { hasTargetFailed, isMeasured, isRankable, isRigBound } from './severity.js';
 import { averageOf, differenceOf, marginOfAverage } from './statistics.js';
@@ -30,7 +30,7 @@ const TIME_ROUNDING_MS = 0.0005;
  * @param {Metric} metric
  */
 export function isSetByRig(trial, metric) {
-  if (metric.name === 'capacity') return Boolean(trial.capacity?.atLeast);
+  if (isCapacity(metric)) return Boolean(trial.capacity?.atLeast);
   const isOfOpening = /^handshake\.|^connections\.rate$/.test(metric.name);
   return (
     (dependsOnPace(metric) && isRigBound(trial)) ||

@@ -1,5 +1,6 @@
 import { sumOf } from '../base/numbers.js';
 import { counted } from '../base/quantity.js';
+import { isCapacity } from '../results/metrics.js';
 import { FAILURES, failuresIn } from './failures.js';
 import { trialsByPoint } from './groups.js';
 import { hasTargetFailed, isMeasured, isRigBound } from './severity.js';
@@ -86,7 +87,7 @@ export function judgeStep(trial, result) {
   const thresholds = plan.thresholds.filter((text) => {
     const { metric, target } = parseThreshold(text);
     const hasNoProxy = metric.ofProxy && plan.bare.includes(trial.target);
-    return metric.name !== 'capacity' && (target ?? trial.target) === trial.target && !hasNoProxy;
+    return !isCapacity(metric) && (target ?? trial.target) === trial.target && !hasNoProxy;
   });
   const { status } = outcomeOf({ ...result, complete: true, plan: { ...plan, thresholds }, trials: [trial] });
   if (status === 'held' && !trial.findings.some(({ code }) => code === 'backlog')) return 'held';

@@ -25,7 +25,8 @@ export const isRankable = (trial) =>
  */
 export const hasTargetFailed = (trial) =>
   isMeasured(trial)
-    ? (failureShare(trial) ?? 1) > MOST_RANKED_FAILURE_SHARE || trial.capacity?.rate === null
+    ? (failureShare(trial) ?? 1) > MOST_RANKED_FAILURE_SHARE ||
+      (trial.capacity?.rate === null && trial.capacity.users === null)
     : kindsIn(trial).some(({ isTargetsFault }) => isTargetsFault);
 
 /**

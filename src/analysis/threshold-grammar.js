@@ -1,7 +1,7 @@
 import { blame, UsageError } from '../base/errors.js';
 import { didYouMean } from '../base/nearest.js';
 import { parseQuantity } from '../base/quantity.js';
-import { metricNamed } from '../results/metrics.js';
+import { isCapacity, metricNamed } from '../results/metrics.js';
 
 /**
  * @typedef {object} Threshold The limit is `factor` times the reference's figure, plus `offset`.
@@ -96,7 +96,7 @@ export function checkThresholds(texts, plan) {
       throw new UsageError(`"${text}": there is no target "${unknown}"${didYouMean(unknown, plan.targets)}`);
   }
   if (!plan.findsCapacity) return;
-  const searched = texts.map(parseThreshold).filter(({ metric }) => metric.name !== 'capacity');
+  const searched = texts.map(parseThreshold).filter(({ metric }) => !isCapacity(metric));
   if (searched.length === 0)
     throw new UsageError("--find-capacity needs a threshold to keep, such as --threshold 'rtt.p99<10ms'");
   const relative = searched.find(({ reference }) => reference !== null);

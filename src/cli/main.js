@@ -14,6 +14,13 @@ function explain(error) {
   return error instanceof UsageError ? EXIT.usage : EXIT.unmeasured;
 }
 
+/**
+ * The word after --find-capacity may be a URL or a scenario, which an option's value would swallow.
+ * @type {(word: string, index: number, words: string[]) => string}
+ */
+const withSearched = (word, index, words) =>
+  word === '--find-capacity' && !['users', 'rate'].includes(words[index + 1]) ? `${word}=rate` : word;
+
 /** @param {NodeJS.WriteStream} stream */
 const flushed = (stream) => new Promise((resolve) => stream.write('', resolve));
 
@@ -32,7 +39,7 @@ export async function main(argv) {
   try {
     await buildProgram(async (name, ...args) => {
       exitCode = await (await import(`./commands/${name}.js`)).default(...args);
-    }).parseAsync(argv);
+    }).parseAsync(argv.map(withSearched));
   } catch (error) {
     exitCode = explain(error);
   }

@@ -72,7 +72,7 @@ const addMeasuring = (command) =>
   addOutput(addWatching(command), STREAMED_FORMATS)
     .option('--repeat <n|auto>', REPEAT_FLAG.help)
     .option('--time-limit <time>', TIME_LIMIT_FLAG.help)
-    .option('--find-capacity', 'search for the highest --rate that keeps the thresholds');
+    .option('--find-capacity [users]', 'search for the highest --rate, or number of users, that keeps the thresholds');
 
 /**
  * Declares the commands. Their code is loaded only when one runs, which keeps start-up short.

@@ -3,45 +3,59 @@ import { CAPACITY_PRECISION } from '../results/metrics.js';
 /** @import { Capacity, Trial } from '../results/schema.js' */
 /** @typedef {Capacity['steps'][number]['outcome']} Outcome */
 
-const LOWEST_RATE = 1;
+const LOWEST = 1;
 const MOST_STEPS = 40;
 
-/** @param {number} rate */
-const rounded = (rate) => Number(rate.toPrecision(3));
-
 /**
- * Doubles the rate until it no longer holds, then halves the gap.
- * @param {number} firstRate
- * @param {(rate: number) => Promise<Trial>} measure
+ * Doubles a rate or a number of users until it no longer holds, then halves the gap.
+ * @param {{ of: 'rate' | 'users', first: number }} search
+ * @param {(level: number) => Promise<Trial | null>} measure Null where that much is more than can be tried.
  * @param {(trial: Trial) => Outcome} judge
  * @param {AbortSignal} signal
- * @returns {Promise<Trial>} The trial at the highest rate that held, or else the last.
+ * @returns {Promise<Trial>} The trial at the highest level that held, or else the last.
  */
-export async function findCapacity(firstRate, measure, judge, signal) {
-  /** @type {Capacity['steps']} */
+export async function findCapacity({ of, first }, measure, judge, signal) {
+  /** @type {{ level: number, outcome: Outcome }[]} */
   const steps = [];
-  /** @type {{ rate: number, trial: Trial } | undefined} */
+  /** @type {{ level: number, trial: Trial } | undefined} */
   let best;
-  /** @type {Capacity['steps'][number] | undefined} */
+  /** @type {typeof steps[number] | undefined} */
   let ceiling;
-  for (let rate = firstRate; ; ) {
-    const trial = await measure(rate);
-    if (trial.connections.opened === 0 || signal.aborted)
-      return { ...trial, capacity: { rate: best?.rate ?? null, atLeast: true, steps } };
-    const step = { rate, outcome: judge(trial) };
-    // One hiccup would end the search far too low, so a rate has to fail twice.
-    const failedBefore = steps.at(-1)?.rate === rate;
+  /** @type {Trial | null} */
+  let last = null;
+  /** @param {number} level */
+  const rounded = (level) => Number((of === 'users' ? Math.round(level) : level).toPrecision(3));
+  /** @type {(trial: Trial | null, atLeast: boolean) => Trial} */
+  const found = (trial, atLeast) => ({
+    .../** @type {Trial} */ (trial),
+    capacity: {
+      rate: null,
+      users: null,
+      [of]: best?.level ?? null,
+      atLeast,
+      steps: steps.map(({ level, outcome }) => ({ [of]: level, outcome })),
+    },
+  });
+  for (let level = first; ; ) {
+    const trial = await measure(level);
+    last = trial ?? last;
+    if (trial?.connections.opened === 0 || signal.aborted) return found(last, true);
+    if (!trial && !best) return found(last, false);
+    const step = { level, outcome: trial ? judge(trial) : /** @type {const} */ ('limited') };
+    // One hiccup would end the search far too low, so a level has to fail twice.
+    const failedBefore = steps.at(-1)?.level === level;
     steps.push(step);
-    if (step.outcome === 'held') best = { rate, trial };
-    else if (failedBefore) ceiling = step;
+    if (trial && step.outcome === 'held') best = { level, trial };
+    else if (failedBefore || !trial) ceiling = step;
     else continue;
 
-    if (!ceiling) rate = rounded(2 * rate);
-    else rate = rounded(best ? Math.sqrt(best.rate * ceiling.rate) : Math.max(LOWEST_RATE, ceiling.rate / 4));
-    const isNarrow = best && ceiling && ceiling.rate <= best.rate * CAPACITY_PRECISION;
-    if (isNarrow || (ceiling && ceiling.rate <= LOWEST_RATE) || steps.length >= MOST_STEPS) {
-      const atLeast = !isNarrow || ceiling?.outcome === 'limited';
-      return { ...(best?.trial ?? trial), capacity: { rate: best?.rate ?? null, atLeast, steps } };
-    }
+    if (!ceiling) level = rounded(2 * level);
+    else level = rounded(best ? Math.sqrt(best.level * ceiling.level) : Math.max(LOWEST, ceiling.level / 4));
+    const isNarrow =
+      best &&
+      ceiling &&
+      (ceiling.level <= best.level * CAPACITY_PRECISION || [best.level, ceiling.level].includes(level));
+    if (isNarrow || (ceiling && ceiling.level <= LOWEST) || steps.length >= MOST_STEPS)
+      return found(best?.trial ?? last, !isNarrow || ceiling?.outcome === 'limited');
   }
 }

@@ -3,8 +3,9 @@ import { diagnoseWhole } from '../analysis/findings.js';
 import { openQuestions } from '../analysis/open-questions.js';
 import { judgeStep } from '../analysis/outcome.js';
 import { nowMs } from '../base/clock.js';
+import { MeasureError } from '../base/errors.js';
 import { sumOf } from '../base/numbers.js';
-import { formatQuantity } from '../base/quantity.js';
+import { counted, formatQuantity } from '../base/quantity.js';
 import { Teardown } from '../base/teardown.js';
 import { takesPart } from '../plan/experiment-plan.js';
 import { REPEAT_FLAG } from '../plan/load-flags.js';
@@ -167,13 +168,20 @@ class Runner {
    * @returns {Promise<Trial[]>}
    */
   async #runGroup(point, targets, round) {
-    if (!this.#plan.findsCapacity) return this.#runSession(point, targets, round);
-    const { load } = point;
-    const { signal } = this.#observer;
-    /** @param {number} messagesPerSecond */
-    const atRate = async (messagesPerSecond) =>
-      (await this.#runSession({ ...point, load: { ...load, messagesPerSecond } }, targets, round))[0];
-    return [await findCapacity(load.messagesPerSecond ?? 0, atRate, (step) => judgeStep(step, this.#result), signal)];
+    const { search } = point;
+    if (!search) return this.#runSession(point, targets, round);
+    /** @param {number} level */
+    const measure = async (level) => {
+      const load = search.loadAt(level);
+      if (!load) return null;
+      const [trial] = await this.#runSession({ ...point, load }, targets, round).catch((error) =>
+        level > search.first && error instanceof MeasureError ? [] : Promise.reject(error),
+      );
+      // So many users are more than this machine's files or ports allow.
+      const isTooMany = level > search.first && trial?.findings.some(({ code }) => code === 'generator-did-not-start');
+      return isTooMany ? null : (trial ?? null);
+    };
+    return [await findCapacity(search, measure, (step) => judgeStep(step, this.#result), this.#observer.signal)];
   }
 
   /**
@@ -187,7 +195,8 @@ class Runner {
     const description = [
       plan.command === 'battle' && targets.map(({ name }) => name).join(' + '),
       described.label,
-      (plan.findsCapacity || described.fitted) &&
+      point.search?.of === 'users' && counted(load.amount, 'user'),
+      (point.search?.of === 'rate' || described.fitted) &&
         formatQuantity(load.messagesPerSecond ?? load.connectionsPerSecond ?? 0, 'rate'),
       plan.repeats !== 1 && `round ${round}`,
     ];

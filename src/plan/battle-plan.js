@@ -186,7 +186,6 @@ export function planBattle(scenario, keys) {
     points,
     repeats,
     timeLimitMs: choices.timeLimitMs ?? scenario.timeLimitMs ?? DEFAULT_TIME_LIMIT_MS,
-    findsCapacity,
     shard: null,
     startAtEpochMs: null,
     hosts,

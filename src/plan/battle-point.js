@@ -1,11 +1,11 @@
 import { UsageError } from '../base/errors.js';
 import { redact } from '../base/redact.js';
 import { formatSettings } from '../base/settings-text.js';
+import { forCapacitySearch, metricOfSearch, planSearch } from './capacity-search.js';
 import { takesPart } from './experiment-plan.js';
 import { RIG_FLAGS } from './load-flags.js';
 import { planLoad } from './load-plan.js';
 import { expectedPeak, scheduleMs, startsTogether } from './schedule.js';
-import { forCapacitySearch } from './settings.js';
 import { defaultMetrics, describeWorkload } from './workload.js';
 
 /** @import { Settings } from './settings.js' */
@@ -13,7 +13,7 @@ import { defaultMetrics, describeWorkload } from './workload.js';
 /**
  * @typedef {object} Battle What a point needs to know of the whole.
  * @property {boolean} isHttp
- * @property {boolean} findsCapacity
+ * @property {import('./capacity-search.js').Searched | false} findsCapacity
  * @property {boolean} fitsRate
  * @property {number | null} backendPort
  * @property {import('./application.js').Application | null} application
@@ -86,7 +86,10 @@ export function planPoint(point, battle) {
   const { sweep, values, settings: given, isFitted = false } = point;
   const { isHttp, findsCapacity } = battle;
   /** @type {Settings} */
-  const settings = { ...(isHttp && HTTP_DEFAULTS), ...(findsCapacity ? forCapacitySearch(given) : given) };
+  const settings = {
+    ...(isHttp && HTTP_DEFAULTS),
+    ...(findsCapacity ? forCapacitySearch(given, findsCapacity) : given),
+  };
   checkWorkload(settings, isHttp);
   const path = String(settings.path ?? '/');
   if (!/^\/[^\s#]*$/.test(path)) throw new UsageError('--path must start with / and have no space or #, as in /ws/');
@@ -111,7 +114,7 @@ export function planPoint(point, battle) {
     ...(backends > 1 && { backends }),
     ...(battle.application && { backend: 'own' }),
   };
-  const metrics = findsCapacity ? ['capacity'] : (sweep.metrics ?? defaultMetrics(load, isHttp));
+  const metrics = findsCapacity ? [metricOfSearch(findsCapacity)] : (sweep.metrics ?? defaultMetrics(load, isHttp));
   const label = [sweep.name, formatSettings(values)].filter(Boolean).join(': ');
   const targets = battle.proxies.filter((spec) => takesPart(spec, { tls, load }));
   const pace = ['rate', 'connect-rate'].find((name) => name in settings);
@@ -128,6 +131,7 @@ export function planPoint(point, battle) {
     proxyWorkers,
     backends,
     http,
+    search: findsCapacity ? planSearch(load, settings, findsCapacity) : null,
     atLowerRate: isFittable
       ? (share) => planPoint({ ...point, settings: slowedDown(given, pace, share), isFitted: true }, battle)
       : null,

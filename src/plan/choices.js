@@ -31,12 +31,19 @@ export const switchOption = (name, typed) =>
 export const parseRepeats = (typed) =>
   /^auto$/i.test(String(typed)) ? /** @type {const} */ ('auto') : Number(parseSetting(REPEAT_FLAG, String(typed), '.'));
 
+/**
+ * @param {unknown} typed
+ * @returns {import('./capacity-search.js').Searched | false}
+ */
+export const parseSearched = (typed) =>
+  typed === 'users' || typed === 'rate' ? typed : Boolean(switchOption('find-capacity', typed)) && 'rate';
+
 /** @param {Keys} keys */
 export const commonChoices = (keys) => ({
   repeats: keys.repeat === undefined ? undefined : blame('--repeat', () => parseRepeats(keys.repeat)),
   timeLimitMs: numberOption('time-limit', TIME_LIMIT_FLAG, keys['time-limit']),
   thresholds: /** @type {string[]} */ ([keys.threshold ?? []].flat().map(String)),
-  findsCapacity: switchOption('find-capacity', keys['find-capacity']) ?? false,
+  findsCapacity: parseSearched(keys['find-capacity']),
 });
 
 /**

@@ -10,6 +10,7 @@
  * @property {number} proxyWorkers
  * @property {number} backends
  * @property {{ keepalive: boolean } | null} http
+ * @property {ReturnType<typeof import('./capacity-search.js').planSearch> | null} search Set where a capacity is looked for.
  * @property {((share: number) => PlannedPoint) | null} atLowerRate Set where the rate may be fitted to the machine.
  */
 
@@ -21,7 +22,6 @@
  * @property {PlannedPoint[]} points
  * @property {number | 'auto'} repeats
  * @property {number} timeLimitMs For `auto`.
- * @property {boolean} findsCapacity
  * @property {import('./split.js').Part | null} shard
  * @property {number | null} startAtEpochMs
  * @property {import('./hosts.js').Hosts} hosts

@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.js';
+import { forCapacitySearch, metricOfSearch, planSearch } from './capacity-search.js';
 import {
   COMMON_KEYS,
   checkKeys,
@@ -13,7 +14,7 @@ import { refuseIdleFlags } from './idle-flags.js';
 import { LOAD_FLAGS, RIG_FLAGS } from './load-flags.js';
 import { planLoad } from './load-plan.js';
 import { mostParts } from './schedule.js';
-import { forCapacitySearch, override, readFlags } from './settings.js';
+import { override, readFlags } from './settings.js';
 import { checkUrl, publicUrl } from './url.js';
 import { defaultMetrics, describeWorkload } from './workload.js';
 
@@ -87,13 +88,15 @@ export function planRun(keys, file) {
   const choices = commonChoices(keys);
   const { repeats = file?.repeats ?? 1, timeLimitMs } = choices;
   const thresholds = [...(file?.thresholds.map(({ text }) => text) ?? []), ...choices.thresholds];
-  const findsCapacity = choices.findsCapacity || Boolean(file?.findsCapacity);
+  const findsCapacity = choices.findsCapacity || file?.findsCapacity;
   const pid = numberOption('pid', { kind: 'count', min: 1, help: '' }, keys.pid) ?? null;
   const typedUrls = [keys.url ?? []].flat().map(String).map(checkUrl);
   const urls = typedUrls.length > 0 ? typedUrls : (file?.urls ?? []);
   if (urls.length === 0) throw new UsageError('a run needs a url');
   const shard = keys.shard === undefined ? null : parseShard(keys.shard);
-  const whole = planLoad(findsCapacity ? forCapacitySearch(settings) : settings, urls, shard);
+  const firstSettings = findsCapacity ? forCapacitySearch(settings, findsCapacity) : settings;
+  const whole = planLoad(firstSettings, urls, shard);
+  const search = findsCapacity ? planSearch(whole, firstSettings, findsCapacity) : null;
   refuseIdleFlags(settings, [
     { settings, hasTls: urls.some((url) => url.startsWith('wss:')), verifies: !settings.insecure },
   ]);
@@ -115,7 +118,9 @@ export function planRun(keys, file) {
     throw new UsageError("--pid takes one URL, since a process's CPU cannot be divided among several");
 
   const names = urls.map(publicUrl).map((name, i, all) => (all.indexOf(name) === i ? name : `${name} #${i + 1}`));
-  const metrics = findsCapacity ? ['capacity'] : (file?.sweeps[0].metrics ?? defaultMetrics(load, false));
+  const metrics = findsCapacity
+    ? [metricOfSearch(findsCapacity)]
+    : (file?.sweeps[0].metrics ?? defaultMetrics(load, false));
   const described = { label: '', sweep: '', values: {}, workload: describeWorkload(load), metrics, fitted: false };
   const startAt = startAtEpochMs === null ? null : new Date(startAtEpochMs).toISOString();
   return {
@@ -128,11 +133,20 @@ export function planRun(keys, file) {
     },
     targets: urls.map((url, i) => ({ name: names[i], url, pid, programs: [], tls: 'also', serves: false, vars: {} })),
     points: [
-      { described, load, order: 'together', tls: null, proxyWorkers: 1, backends: 1, http: null, atLowerRate: null },
+      {
+        described,
+        load,
+        order: 'together',
+        tls: null,
+        proxyWorkers: 1,
+        backends: 1,
+        http: null,
+        search,
+        atLowerRate: null,
+      },
     ],
     repeats,
     timeLimitMs: timeLimitMs ?? file?.timeLimitMs ?? DEFAULT_TIME_LIMIT_MS,
-    findsCapacity,
     shard,
     startAtEpochMs,
     hosts: planHosts([]),

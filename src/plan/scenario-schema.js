@@ -88,7 +88,10 @@ export const scenarioSchema = v.strictObject({
   'time-limit': optional('How long auto may add rounds (default 60s).', scalar),
   'fit-rate': optional('Lower each rate to what this machine and the slowest proxy carry with ease.', v.boolean()),
   threshold: optional('Gates, such as rtt.p99<5ms.', oneOrMore),
-  'find-capacity': optional('Search for the highest rate that keeps the thresholds.', v.boolean()),
+  'find-capacity': optional(
+    'Search for the highest rate, or number of users, that keeps the thresholds.',
+    v.union([v.boolean(), v.picklist(['rate', 'users'])]),
+  ),
   backend: optional("Your application's command, in place of the echo backend: node app.js {{port}}.", words),
   'backend-port': optional('A fixed port for the backend, for a running proxy to forward to.', scalar),
   on: optional(

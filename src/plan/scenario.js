@@ -6,7 +6,7 @@ import { SCENARIOS_FOLDER } from '../base/package.js';
 import { parseQuantity } from '../base/quantity.js';
 import { planApplication } from './application.js';
 import { builtInScenarios } from './built-ins.js';
-import { parseRepeats } from './choices.js';
+import { parseRepeats, parseSearched } from './choices.js';
 import { isDirect } from './experiment-plan.js';
 import { Input } from './input.js';
 import { BATTLE_FLAGS, PORT_FLAG, TIME_LIMIT_FLAG } from './load-flags.js';
@@ -204,7 +204,7 @@ export function readScenario(source, vocabulary) {
       data.backend === undefined ? null : file.at(['backend'], () => planApplication(data.backend, file.folder)),
     backendPort: readNumber('backend-port', PORT_FLAG),
     thresholds: thresholds.map(vocabulary.parseThreshold).map(({ text, target }) => ({ text, target })),
-    findsCapacity: data['find-capacity'] ?? false,
+    findsCapacity: parseSearched(data['find-capacity']),
     hosts: hostAssignments(data.on),
     staysWithinCpus: data['within-cpus'] ?? false,
     alsoShown: readMetrics(file, vocabulary, ['also-show'], data['also-show']) ?? [],

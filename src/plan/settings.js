@@ -105,13 +105,3 @@ export function override(settings, changes) {
   if ('duration' in settings && !('duration' in merged) && !('warmup' in changes)) delete merged.warmup;
   return merged;
 }
-
-/**
- * The settings of a capacity search's first step.
- * @param {Settings} settings
- */
-export const forCapacitySearch = (settings) =>
-  override(
-    { amount: 100, ...settings },
-    { rate: settings.rate ?? 1000, duration: settings.duration ?? 3000, warmup: settings.warmup ?? 500 },
-  );

@@ -3,7 +3,7 @@ import { trialsByPoint } from '../analysis/groups.js';
 import { outcomeOf } from '../analysis/outcome.js';
 import { judgeStages } from '../analysis/stages.js';
 import { judgeContests } from '../analysis/verdicts.js';
-import { formatQuantity } from '../base/quantity.js';
+import { counted, formatQuantity } from '../base/quantity.js';
 import { hasContent, STATUS_TONES } from './blocks.js';
 import { answerBlock } from './sections/answer.js';
 import { courseBlocks, describeFirstBreak } from './sections/course.js';
@@ -27,19 +27,18 @@ const RULING_TONES = /** @type {const} */ ({ holds: 'good', 'does not hold': 'ba
  */
 function capacityLines({ capacity, target }) {
   if (!capacity) return [];
-  const { rate, atLeast, steps } = capacity;
-  const format = (/** @type {number} */ value) => formatQuantity(value, 'rate');
+  const { atLeast, steps } = capacity;
+  const isOfUsers = steps.some(({ users }) => users);
+  /** @param {{ rate?: number | null, users?: number | null }} level */
+  const format = ({ rate, users }) => (users ? counted(users, 'user') : formatQuantity(Number(rate), 'rate'));
   const found =
-    rate === null
-      ? 'no rate kept the thresholds'
+    (capacity.rate ?? capacity.users) === null
+      ? `no ${isOfUsers ? 'number of users' : 'rate'} kept the thresholds`
       : atLeast
-        ? `at least ${format(rate)}; the generator or backend gave out first`
-        : format(rate);
+        ? `at least ${format(capacity)}; the generator${isOfUsers ? ', its --data' : ''} or backend gave out first`
+        : format(capacity);
   return [
-    {
-      label: target,
-      text: `${found}. Tried: ${steps.map((step) => `${format(step.rate)} ${step.outcome}`).join(', ')}.`,
-    },
+    { label: target, text: `${found}. Tried: ${steps.map((step) => `${format(step)} ${step.outcome}`).join(', ')}.` },
   ];
 }
 

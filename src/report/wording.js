@@ -1,6 +1,6 @@
 import { isSetByRig, marginOfSummary, summarize } from '../analysis/figures.js';
 import { formatQuantity } from '../base/quantity.js';
-import { metricsIn } from '../results/metrics.js';
+import { isCapacity, metricsIn } from '../results/metrics.js';
 
 /** @import { Figure } from '../analysis/figures.js' */
 /** @import { Metric } from '../results/metrics.js' */
@@ -53,7 +53,7 @@ export function formatFigure({ value, sample, isRigSet }, metric, { withMargin =
   if (value === null) return NO_SAMPLES;
   if (metric.step && value < sample.step) return `under ${formatQuantity(sample.step, metric.dimension)}`;
   const margin = withMargin ? marginOfSummary(sample.values, metric) : undefined;
-  const bound = isRigSet && metric.name === 'capacity' ? 'at least ' : '';
+  const bound = isRigSet && isCapacity(metric) ? 'at least ' : '';
   return markedIf(bound + formatQuantity(value, metric.dimension, margin), isRigSet);
 }
 

@@ -124,6 +124,15 @@ const cpuPer = (name, label, dimension, units) => ({
   step: (trial) => ratio(trial.proxy?.cpuStepMs, units(trial)) ?? 0,
 });
 
+/** @type {(name: string, label: string, dimension: Metric['dimension'], read: Metric['read']) => Metric} */
+const capacityIn = (name, label, dimension, read) => ({
+  ...metric(name, label, dimension, 'higher', read),
+  step: (trial) => ((read(trial) ?? 0) * (CAPACITY_PRECISION - 1)) / 2,
+});
+
+/** @param {Metric} metric */
+export const isCapacity = ({ name }) => name.startsWith('capacity');
+
 /** @type {Metric[]} */
 const OF_PROXY = [
   metric('proxy.peakMemory', 'Peak memory', 'bytes', 'lower', (trial) => trial.proxy?.peakMemoryBytes),
@@ -198,10 +207,8 @@ export const METRICS = [
   metric('requests.rate', 'Requests', 'rate', 'higher', (trial) => trial.rtt && rateOf(trial, 'messages')),
   metric('bandwidth', 'Throughput', 'bandwidth', 'higher', (trial) => 8 * (rateOf(trial, 'bytes') ?? 0) || null),
   metric('errors.rate', 'Error rate', 'percent', 'lower', (trial) => ratio(failureShare(trial) ?? undefined, 0.01)),
-  {
-    ...metric('capacity', 'Capacity', 'rate', 'higher', (trial) => trial.capacity?.rate),
-    step: (trial) => ((trial.capacity?.rate ?? 0) * (CAPACITY_PRECISION - 1)) / 2,
-  },
+  capacityIn('capacity', 'Capacity', 'rate', (trial) => trial.capacity?.rate),
+  capacityIn('capacity.users', 'Capacity in users', 'count', (trial) => trial.capacity?.users),
   cpuPer('proxy.cpu', 'CPU', 'percent', (trial) => (trial.proxy ? trial.proxy.elapsedMs / 100 : 0)),
   cpuPer('proxy.cpuPerMessage', 'CPU per message', 'time', measuredMessages),
   cpuPer('proxy.cpuPerDelivery', 'CPU per delivery', 'time', (trial) => trial.delivery?.count),

@@ -51,6 +51,7 @@ function trialFromFormat1(trial) {
       dropped: 0,
       reconnected: 0,
     })),
+    capacity: trial.capacity && { ...trial.capacity, users: null },
     proxy: inTicks(trial.proxy),
     backend: inTicks(trial.backend),
     served: trial.served && { ...trial.served, dropped: null, byBackend: [] },

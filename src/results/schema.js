@@ -185,8 +185,15 @@ const requestLog = v.object({
 
 const capacity = v.object({
   rate: about('The highest rate that kept the thresholds; null where none did.', v.nullable(amount)),
+  users: about('The same for a search of the number of users.', v.nullable(amount)),
   atLeast: about('The generator, the backend or the search gave out before the target.', v.boolean()),
-  steps: v.array(v.object({ rate: amount, outcome: v.picklist(['held', 'broke', 'limited']) })),
+  steps: v.array(
+    v.object({
+      rate: v.optional(amount),
+      users: v.optional(amount),
+      outcome: v.picklist(['held', 'broke', 'limited']),
+    }),
+  ),
 });
 
 const served = v.object({

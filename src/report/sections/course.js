@@ -2,7 +2,7 @@ import { failureCount } from '../../analysis/failures.js';
 import { nameGroup } from '../../analysis/groups.js';
 import { isMeasured } from '../../analysis/severity.js';
 import { stagesOf, usersIn } from '../../analysis/stages.js';
-import { sumOf } from '../../base/numbers.js';
+import { groupBy, sumOf } from '../../base/numbers.js';
 import { formatCount, formatQuantity, formatTime } from '../../base/quantity.js';
 import { legendFor, NOT_APPLICABLE } from '../wording.js';
 import { asIfWhole, timesOf } from './steps.js';
@@ -103,15 +103,15 @@ function eventRows({ trials }) {
  * @returns {Block[]}
  */
 export function courseBlocks(groups, stages) {
-  const isAlone = groups.length === 1;
   const hasRounds = groups.some(({ trials }) => trials.length > 1);
+  const keys = new Set(groups.map(({ target }) => target)).size > 1 ? ['Target'] : [];
   return [
-    ...groups.map((group) => stagesTable(group, stages, isAlone)),
-    ...groups.map((group) => ({
-      title: isAlone ? 'Events' : `Events: ${nameGroup(group)}`,
-      head: ['Event', 'Dropped', 'Lost', 'All back', 'Peak tries', 'Old workers'],
-      rows: eventRows(group),
-      keyColumns: 1,
+    ...groups.map((group) => stagesTable(group, stages, groups.length === 1)),
+    ...[...groupBy(groups, ({ point }) => point.label)].map(([label, own]) => ({
+      title: label ? `Events: ${label}` : 'Events',
+      head: [...keys, 'Event', 'Dropped', 'Lost', 'All back', 'Peak tries', 'Old workers'],
+      rows: own.flatMap((group) => eventRows(group).map((row) => [...keys.map(() => group.target), ...row])),
+      keyColumns: keys.length + 1,
       legend: hasRounds ? "Each figure is the worst round's." : '',
     })),
   ];
