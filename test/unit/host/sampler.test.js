@@ -96,11 +96,11 @@ test('a reload is excused where it is expected, and the new workers must last', 
   const { pid } = await startNginx(t);
   const sampler = await watch(t, pid);
   const [, ...oldWorkers] = await processTree([pid]);
-  const endChanges = sampler.expectChanges();
+  const endChanges = await sampler.expectChanges();
   process.kill(pid, 'SIGHUP');
   await until(async () => oldWorkers.every(hasEnded) && (await processTree([pid])).length === 3);
   await sampler.notePeak();
-  await endChanges();
+  await endChanges(new Set());
   await sampler.notePeak();
   assert.deepEqual([sampler.vanishedPids(), sampler.frozenPids()], [[], []]);
 
@@ -119,7 +119,7 @@ test('a process that ended before changes were expected is not excused', needsLi
   const [, worker] = await processTree([pid]);
   process.kill(worker, 'SIGKILL');
   await until(() => hasEnded(worker));
-  await sampler.expectChanges()();
+  await (await sampler.expectChanges())(new Set());
   assert.deepEqual(sampler.vanishedPids(), [worker]);
 });
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Teardown } from '../../../src/base/teardown.js';
 import { planProxy } from '../../../src/plan/proxy-spec.js';
 import { startPrograms } from '../../../src/rig/start-programs.js';
@@ -24,23 +25,20 @@ async function watchedNginx(t) {
   return { service, reload, workers };
 }
 
-test('a reload that is expected is no fault, but the loss of the new worker is', needsLinux('nginx'), async (t) => {
-  const { service, reload, workers } = await watchedNginx(t);
-  await service.whileChanging(async () => {
-    await reload();
-    assert.equal(service.fault(), null);
-  });
+test('a reload that is asked for is no fault, but the loss of a later worker is', needsLinux('nginx'), async (t) => {
+  const { service, workers } = await watchedNginx(t);
+  const [old] = await workers();
+  await service.reload();
+  await until(async () => (await workers()).map((pid) => pid !== old).join() === 'true');
+  await service.sample('notePeak');
   assert.equal(service.fault(), null);
+  await sleep(1500);
   process.kill((await workers())[0], 'SIGKILL');
   assert.equal((await until(() => service.fault())).code, 'proxy-died');
 });
 
-test('a reload that is not expected is a fault, also after a change that failed', needsLinux('nginx'), async (t) => {
+test('a reload that nobody asked for is a fault', needsLinux('nginx'), async (t) => {
   const { service, reload } = await watchedNginx(t);
-  await assert.rejects(
-    service.whileChanging(() => Promise.reject(new Error('no such command'))),
-    /no such command/,
-  );
   await reload();
   assert.equal((await until(() => service.fault())).code, 'proxy-died');
 });
