@@ -52,7 +52,6 @@ export class SecondDetails {
       reportedAt,
       ...second,
       failed: sumOf(parts, ({ connections }) => connections.failed),
-      dropped: sumOf(parts, ({ connections }) => connections.dropped),
       lost: sumOf(parts, ({ messages }) => messages.lost),
       bytes,
       causes,

@@ -31,7 +31,14 @@ async function reportOf(t, result) {
 
 describe('stages', { concurrency: 2 }, () => {
   test("the server's own count of open connections follows the stages, up and down", async (t) => {
-    const corners = [[0, 0], [2000, 200], [2500, 200], [4000, 50], [5000, 100], [Infinity, 100]];
+    const corners = [
+      [0, 0],
+      [2000, 200],
+      [2500, 200],
+      [4000, 50],
+      [5000, 100],
+      [Infinity, 100],
+    ];
     function line(atMs) {
       const next = corners.findIndex(([cornerMs]) => cornerMs > Math.max(0, atMs));
       const [[fromMs, from], [toMs, to]] = corners.slice(next - 1);
@@ -43,7 +50,10 @@ describe('stages', { concurrency: 2 }, () => {
     const flags = '-W 2 --interval 200ms --stage 2s:200 --stage 500ms:200 --stage 1500ms:50 --stage 1s:100';
     const { trial } = await measured(HELD_OR_LATE, flags, server.url);
     assert.deepEqual([server.connections, server.messages], [250, trial.messages.sent]);
-    assert.equal(trial.stages.reduce((sum, { rtt }) => sum + rtt.count, 0), server.messages);
+    assert.equal(
+      trial.stages.reduce((sum, { rtt }) => sum + rtt.count, 0),
+      server.messages,
+    );
     // A busy machine can put the count behind the line, and never ahead of it.
     function assertFollows(atMs, open) {
       const recent = [0, 200, 400, 600, 800].map((agoMs) => line(atMs - agoMs));
@@ -60,12 +70,21 @@ describe('stages', { concurrency: 2 }, () => {
       const flags = `-W 2 --interval 100ms --threshold rtt.p99<550ms ${stages}`;
       const { result, trial } = await measured(FAILED_OR_LATE, flags, url);
       const turned = [false, false, true, true];
-      assert.deepEqual(trial.stages.map(({ rtt }) => rtt.maxMs > 550), turned);
+      assert.deepEqual(
+        trial.stages.map(({ rtt }) => rtt.maxMs > 550),
+        turned,
+      );
       const report = await reportOf(t, result);
       assert.match(report.replace(/\s+/g, ' '), /it first broke in stage 3, at 40 to 60 users/);
-      assert.deepEqual(report.match(/^\d +\d+ to \d+ .*/gm).map((row) => row.includes('rtt.p99<550ms')), turned);
+      assert.deepEqual(
+        report.match(/^\d +\d+ to \d+ .*/gm).map((row) => row.includes('rtt.p99<550ms')),
+        turned,
+      );
       const chart = chartSections(result)[0].charts.find(({ title }) => title === 'Latency (p99) by open users');
-      assert.deepEqual(chart.series[0].points.map(([users, p99Ms]) => users > 41 && p99Ms > 550), turned);
+      assert.deepEqual(
+        chart.series[0].points.map(([users, p99Ms]) => users > 41 && p99Ms > 550),
+        turned,
+      );
     }));
 
   test('a stage in which the server answers nothing has broken a limit on round trips', async (t) => {

@@ -13,7 +13,7 @@ import { echoed, listen } from './support.js';
 const { cert, key } = await makeTls({ key: 'ecdsa', version: '1.3' });
 const PLAIN = { host: '127.0.0.1', port: 0, tls: null };
 const SECURE = { ...PLAIN, tls: { cert, key } };
-const NOTHING = { connections: 0, messages: 0, bytes: 0 };
+const NOTHING = { connections: 0, messages: 0, bytes: 0, closes: 0 };
 
 function startBackend(t) {
   const stdio = ['ignore', 'pipe', 'pipe', 'ipc'];
@@ -32,8 +32,8 @@ for (const processes of [1, 2]) {
     for (let i = 0; i < 4; i++) assert.deepEqual(await echoed(`ws://127.0.0.1:${ports[0]}`, ['a', 'bc']), ['a', 'bc']);
     assert.deepEqual(await echoed(`wss://127.0.0.1:${ports[1]}`, ['safe']), ['safe']);
     assert.deepEqual(await backend.served(), [
-      { connections: 4, messages: 8, bytes: 12 },
-      { connections: 1, messages: 1, bytes: 4 },
+      { connections: 4, messages: 8, bytes: 12, closes: 4 },
+      { connections: 1, messages: 1, bytes: 4, closes: 1 },
       NOTHING,
     ]);
     assert.equal((await processTree([pid])).length, processes === 1 ? 1 : 1 + processes);

@@ -6,7 +6,7 @@ import { fakeTrial } from '../../support/results.js';
 const search = async (outcomeAt) =>
   (
     await findCapacity(
-      1000,
+      { of: 'rate', first: 1000 },
       async (rate) => fakeTrial({ target: String(rate) }),
       ({ target }) => outcomeAt(Number(target)),
       new AbortController().signal,
