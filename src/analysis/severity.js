@@ -25,8 +25,7 @@ export const isRankable = (trial) =>
  */
 export const hasTargetFailed = (trial) =>
   isMeasured(trial)
-    ? (failureShare(trial) ?? 1) > MOST_RANKED_FAILURE_SHARE ||
-      (trial.capacity?.rate === null && !trial.capacity.users)
+    ? (failureShare(trial) ?? 1) > MOST_RANKED_FAILURE_SHARE || (trial.capacity?.rate === null && !trial.capacity.users)
     : kindsIn(trial).some(({ isTargetsFault }) => isTargetsFault);
 
 /**

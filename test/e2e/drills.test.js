@@ -135,6 +135,25 @@ describe('reconnects', { concurrency: 3 }, () => {
   });
 });
 
+test('deliveries that a user misses while it is away are counted exactly', async (t) => {
+  const sockets = new Set();
+  let deliveredCount = 0;
+  const server = await wsServer(t, {
+    onConnection: (socket) => sockets.add(socket),
+    onMessage(from, data) {
+      const others = [...sockets].filter((socket) => socket !== from);
+      for (const socket of others) socket.send(data, { binary: false });
+      deliveredCount += others.length;
+      if (server.messages === 5 && sockets.delete(others[0])) others[0].close(1001);
+    },
+  });
+  const flags = '-A 5 -W 2 --publishers 1 --interval 50ms --duration 1500ms --reconnect 400ms --timeout 1s';
+  const { deliveries, connections } = (await stepped(HELD_OR_LATE, flags, server.url)).trial;
+  assert.deepEqual([connections.reconnected, deliveries.duplicated], [1, 0]);
+  assert.deepEqual([deliveries.received, deliveries.missing], [deliveredCount, 4 * server.messages - deliveredCount]);
+  assert.ok(deliveries.missing > 0);
+});
+
 describe('commands', { concurrency: 3 }, () => {
   test('one acts on a running server at its time, and stays out of the result', async (t) => {
     const echo = await echoCommand(t, '-W 1');

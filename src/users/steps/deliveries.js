@@ -75,6 +75,7 @@ export class Mailbox {
   #joined = new Map();
   /** @type {Map<string, number> | null} By topic. */
   #publishedCounts = null;
+  #isEnrolled = false;
   #stamping;
   #number;
 
@@ -89,11 +90,13 @@ export class Mailbox {
 
   /** @param {string} topic */
   join(topic) {
-    this.#joined.set(keyOf(topic), new Map());
+    if (!this.#isEnrolled) this.#joined.set(keyOf(topic), new Map());
   }
 
-  /** Its setup is through, so it is owed all that is published from now on. */
+  /** Its setup is through, so it is owed all that is published from now on, also while it is away. */
   enrol() {
+    if (this.#isEnrolled) return;
+    this.#isEnrolled = true;
     const { counter } = this.#stamping;
     for (const key of this.#joined.keys()) counter.countMember(key);
   }

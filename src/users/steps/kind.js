@@ -106,6 +106,8 @@ class StepKind {
   #columns;
   #connectOf;
   #stamping;
+  /** @type {Map<number, Mailbox>} They outlive their users' connections. */
+  #mailboxes = new Map();
   #parts;
 
   /**
@@ -151,6 +153,14 @@ class StepKind {
 
   noteUnasked() {}
 
+  /** @param {number} number */
+  #mailboxOf(number) {
+    if (!this.#stamping) return null;
+    const mailbox = this.#mailboxes.get(number) ?? new Mailbox(this.#stamping, number);
+    this.#mailboxes.set(number, mailbox);
+    return mailbox;
+  }
+
   /** @type {UserKind['setUp']} */
   setUp(user, connection, { number, values }) {
     const env = this.#env;
@@ -164,7 +174,7 @@ class StepKind {
       url: fill(this.#url, values),
     };
     return new Session(user, connection, part, data, {
-      mailbox: this.#stamping && new Mailbox(this.#stamping, number),
+      mailbox: this.#mailboxOf(number),
       keepsPushes: part.keepsPushes,
       makeProtocol: (link) => new Protocol(link, options),
     });

@@ -16,6 +16,7 @@ import { Question } from './question.js';
  * @property {Counter['steps']} steps
  * @property {import('./deliveries.js').Mailbox | null} mailbox
  * @property {boolean} hasHadPush A wait of its loop has been answered.
+ * @property {(atMs: number) => boolean} isPastWindow
  * @property {() => Promise<void>} sentOneWay Resolves when the next message may follow.
  * @property {(name: string, failure: Failure, isSetup: boolean) => void} onStepFailed
  * @property {(error: unknown) => void} onFault
@@ -107,8 +108,7 @@ export class Pass {
 
   /** @param {number} atMs */
   #isPastWindow(atMs) {
-    const { counter } = this.#owner;
-    return !this.#isSetup && counter.isPastWindow(atMs);
+    return !this.#isSetup && this.#owner.isPastWindow(atMs);
   }
 
   /**

@@ -44,6 +44,7 @@ export class Session {
   hasHadPush = false;
   #hasSentOneWay = false;
   #isEnded = false;
+  #isLeaving = false;
   /** The setup is the first. */
   #startedCount = 0;
   #limit;
@@ -146,7 +147,7 @@ export class Session {
   /** @param {number} atMs */
   drive(atMs) {
     const { loop, isPaced } = this.#part;
-    if (this.counter.isPastWindow(atMs)) {
+    if (this.isPastWindow(atMs)) {
       if (!isPaced) this.stopSending();
       for (const pass of [...this.#passes]) pass.cutShort();
     }
@@ -162,6 +163,15 @@ export class Session {
       this.counter.countError(TOO_MANY_PASSES.code, 1, () => TOO_MANY_PASSES.detail);
       this.#user.giveUp(TOO_MANY_PASSES);
     } else if (loop) this.#start(loop, atMs, plannedAtMs);
+  }
+
+  leave() {
+    this.#isLeaving = true;
+  }
+
+  /** @param {number} atMs */
+  isPastWindow(atMs) {
+    return this.#isLeaving || this.counter.isPastWindow(atMs);
   }
 
   stopSending() {

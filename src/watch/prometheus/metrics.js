@@ -23,6 +23,7 @@ const COUNTERS = {
   connections_opened: { help: 'Connections that were upgraded.', read: ({ opened }) => opened },
   connections_failed: { help: 'Connections that never opened.', read: ({ failed }) => failed },
   connections_dropped: { help: 'Open connections that ended early.', read: ({ dropped }) => dropped },
+  connections_reconnected: { help: 'Dropped users that came back.', read: ({ reconnected }) => reconnected },
   messages_sent: { help: 'Timed messages sent.', read: ({ sent }) => sent },
   messages_answered: { help: 'Timed messages that got their reply.', read: ({ answered }) => answered },
   messages_lost: { help: 'Timed messages that got no reply, or an error.', read: ({ lost }) => lost },

@@ -63,7 +63,7 @@ export async function startTracedLoad(plan, transcript) {
   const load = new WorkerLoad(job, generate, await loadSteps(plan), TracedTarget);
   // Once all have had their few passes, the rest of the window would show nothing.
   wrapMethod(load, 'send', async (proceed) => {
-    await Promise.race([proceed(), Promise.all(targets.map(({ finished }) => finished))]);
+    await Promise.race([proceed(), Promise.all(targets.map((target) => target.whenFinished()))]);
   });
   return load;
 }

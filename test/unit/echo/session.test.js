@@ -59,7 +59,7 @@ test('compressed replies keep their order among plain messages and pings, up to 
   const { rest } = await exchange(port, COMPRESSED, text(long, 15), frame(0x89), text('plain'), text('', 15));
   assert.deepEqual(await readFrames(rest), [long, 'pong', 'plain', '']);
   assert.ok(rest.length < long.length / 100);
-  assert.deepEqual(served, { connections: 1, messages: 3, bytes: long.length + 5 });
+  assert.deepEqual(served, { connections: 1, messages: 3, bytes: long.length + 5, closes: 0 });
 });
 
 test('a ws client that keeps its context, or wants a small window, gets its messages back', async (t) => {

@@ -34,7 +34,7 @@ test('recordings merge alike in any order and grouping, to the percentiles of th
       connections,
       series.map((entry) => [entry.answered, entry.rtt.p99Ms]),
     ];
-    const asPart = (merged) => ({ ...merged, timings: { rtt: merged.rtt } });
+    const asPart = (merged) => ({ ...merged, events: [], timings: { rtt: merged.rtt } });
     const whole = merge(recordings);
     const at = cut % recordings.length;
     assert.deepEqual(
