@@ -75,12 +75,12 @@ export async function twins() {
   return { ...table, 'a winner, beside a busy process': await winners().finally(() => neighbour.kill()) };
 }
 
-/** Whether turns change what is measured: the same load with them, and one proxy after another. */
+/** Whether turns change what is measured. One after another, it takes a hundred rounds to know a ratio to 5%. */
 export async function agreement() {
   const others = ['haproxy', 'http-proxy', 'caddy'];
   const keys = { ...LOAD, warmup: '500ms', proxies: ['nginx', ...others], metrics: [CPU] };
-  const inTurns = await battle({ ...keys, repeat: Math.max(3, BATTLES - 2) });
-  const apart = await battle({ ...keys, repeat: 3 * BATTLES, turns: false });
+  const inTurns = await battle({ ...keys, repeat: 2 * BATTLES });
+  const apart = await battle({ ...keys, repeat: 10 * BATTLES, turns: false });
   const describe = ({ ratio, low, high }) => `${rounded(ratio)} (${rounded(low)} to ${rounded(high)})`;
   return Object.fromEntries(
     others.map((name) => {

@@ -2,9 +2,10 @@ title: What a deploy does to open connections
 description: "One reload, ten reloads in a row, and a killed backend: who is dropped, for how long, and what old workers keep."
 proxies:
   - nginx
-  - { name: nginx-1s, use: nginx, vars: { shutdownAfter: 1s } }
+  # These stop their old workers after a while, and the others wait for every connection to end.
+  - { name: nginx-limited, use: nginx, vars: { shutdownAfter: 1500ms } }
   - haproxy
-  - { name: haproxy-1s, use: haproxy, vars: { shutdownAfter: 1s } }
+  - { name: haproxy-limited, use: haproxy, vars: { shutdownAfter: 1500ms } }
   - http-proxy
   - caddy
 amount: 1000

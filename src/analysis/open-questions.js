@@ -3,7 +3,7 @@ import { trialsByPoint } from './groups.js';
 import { LEAST_ROUNDS } from './looks.js';
 import { hasTargetFailed } from './severity.js';
 import { applyThresholds } from './thresholds.js';
-import { judgeContests, SAME_WITHIN, toleratedShift } from './verdicts.js';
+import { decidingMargin, judgeContests, SAME_WITHIN, toleratedShift } from './verdicts.js';
 
 /** @import { Result } from '../results/schema.js' */
 /** @import { PointTrials } from './groups.js' */
@@ -30,11 +30,10 @@ const openComparisons = (result) =>
   judgeContests(result, true).flatMap(({ point, verdicts }) =>
     verdicts.flatMap(({ target, reference, difference, margin, weight, call }) => {
       if (call !== 'undecided' || !difference) return [];
-      const size = Math.abs(difference.shift);
       const tolerated = toleratedShift(difference, SAME_WITHIN);
       // The measurement's steps alone leave it open, and more rounds do not make them finer.
       if (margin === difference.leastMargin && margin >= tolerated) return [];
-      const promise = weight * promiseOf(size > tolerated ? size : tolerated - size, margin, difference.count);
+      const promise = weight * promiseOf(decidingMargin(difference), margin, difference.count);
       return [{ point: point.label, targets: [target, reference], promise }];
     }),
   );

@@ -32,8 +32,9 @@ import { differenceOf, marginOf, ratioInterval } from './statistics.js';
 
 /** The chance that a report's last look calls even one difference that is not there. Early looks add a third. */
 export const REPORT_RISK = 0.03;
-/** Rounds in one sitting share biases of about this size, such as where a process's memory happens to lie. */
 export const SAME_WITHIN = 0.02;
+/** Rounds in one sitting can share a bias of about this size, such as where a process's memory happens to lie. */
+const LEAST_CALLED = 0.0125;
 /** Round trips are many and noisy. At full weight they would take most of the risk, and decide little with it. */
 const LATENCY_WEIGHT = 0.1;
 /** Once the costs are decided, the last few round trips would inherit all the risk, and use it on false calls. */
@@ -61,9 +62,18 @@ export const directionOf = (shift, metric) => (shift > 0 === (metric.better === 
  */
 function callOf(difference, margin, metric) {
   const size = Math.abs(difference.shift);
-  const tolerated = toleratedShift(difference, SAME_WITHIN);
-  if (size + margin <= tolerated) return 'same';
-  return size > Math.max(margin, tolerated) ? directionOf(difference.shift, metric) : 'undecided';
+  if (size + margin <= toleratedShift(difference, SAME_WITHIN)) return 'same';
+  const isClear = size > Math.max(margin, toleratedShift(difference, LEAST_CALLED));
+  return isClear ? directionOf(difference.shift, metric) : 'undecided';
+}
+
+/**
+ * The margin under which a difference would get a call, of either kind.
+ * @param {Difference} difference
+ */
+export function decidingMargin(difference) {
+  const size = Math.abs(difference.shift);
+  return size > toleratedShift(difference, LEAST_CALLED) ? size : toleratedShift(difference, SAME_WITHIN) - size;
 }
 
 /**

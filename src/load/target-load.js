@@ -205,7 +205,8 @@ export class TargetLoad {
     } else {
       if (isWhole && plan.stages.length === 0) this.#awaitedTurn = turn;
       else this.#counter.beginSending(turn);
-      this.#counter.beginOpening(turn);
+      // Users arrive in only some of the stages.
+      this.#counter.beginOpening(plan.stages.length > 0 ? { ...turn, windowEndMs: null } : turn);
       this.#opener.play(zeroAtMs, untilMs);
     }
     for (const pacer of this.#pacers) pacer.play(zeroAtMs, untilMs, toMs === null);

@@ -74,6 +74,7 @@ function byUsers({ stages, series, connections }, read) {
   return series
     .slice(0, Math.max(lastAtPeak, firstAtPeak) + 1 || undefined)
     .filter((entry) => read(entry) !== undefined && entry.second * 1000 < endMs)
+    .sort((a, b) => a.open - b.open)
     .map((entry) => [entry.open, Number(read(entry))]);
 }
 

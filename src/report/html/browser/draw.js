@@ -69,10 +69,14 @@ function draw(canvas) {
     plugins: [marking(marks)],
     options: {
       animation: false,
+      layout: { padding: { top: marks.length > 0 ? 16 : 0 } },
       maintainAspectRatio: false,
       interaction: { mode: 'nearest', intersect: false },
       scales: { x: scaleOf(x), y: scaleOf(y) },
-      plugins: { legend: { labels: { boxWidth: 14, boxHeight: 2 } }, tooltip: { callbacks } },
+      plugins: {
+        legend: { position: marks.length > 0 ? 'bottom' : 'top', labels: { boxWidth: 14, boxHeight: 2 } },
+        tooltip: { callbacks },
+      },
     },
   });
 }
