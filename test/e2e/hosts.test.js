@@ -16,7 +16,7 @@ const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 const rolesIn = ({ environment }) => environment.map(({ role }) => role);
 
 function assertCounts({ connections, messages, served }, expected) {
-  assert.deepEqual(served, { ...expected, byBackend: [expected.connections] });
+  assert.deepEqual(served, { ...expected, dropped: 0, byBackend: [expected.connections] });
   assert.deepEqual({ connections: connections.opened, messages: messages.answered }, expected);
 }
 

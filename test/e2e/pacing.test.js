@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../src/base/numbers.js';
-import { descendants, midTrial } from '../support/processes.js';
+import { descendants } from '../support/processes.js';
 import { echoBack, echoCommand, wsServer } from '../support/servers.js';
 import {
   FAILED_OR_LATE,
@@ -12,6 +13,7 @@ import {
   measured,
   needsLinux,
   start,
+  until,
   wsbattle,
 } from '../support/wsbattle.js';
 
@@ -40,10 +42,12 @@ test(
   needsLinux(),
   async (t) => {
     const echo = await echoCommand(t, '-W 1');
-    const run = start('-A 10 -W 1 --rate 500 --duration 5s --json', echo.url);
-    await midTrial(run);
-    await sleep(1000);
     const [server] = await descendants(echo.pid, /worker/);
+    const fileCount = () => readdirSync(`/proc/${server}/fd`).length;
+    const idleCount = fileCount();
+    const run = start('-A 10 -W 1 --rate 500 --duration 5s --json', echo.url);
+    await until(() => fileCount() >= idleCount + 10);
+    await sleep(1000);
     process.kill(server, 'SIGSTOP');
     await sleep(1000);
     process.kill(server, 'SIGCONT');

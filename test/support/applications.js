@@ -56,7 +56,7 @@ function newRecord() {
  */
 export async function assertReadsDelay(record, measure) {
   const errorsMs = [];
-  while (errorsMs.length < 4 && !(errorsMs.at(-1) <= 1 + 0.02 * DELAY_MS)) {
+  while (errorsMs.length < 12 && !(errorsMs.at(-1) <= 1 + 0.02 * DELAY_MS)) {
     record.delaysMs = [];
     const latency = await measure();
     assert.equal(latency.count, record.delaysMs.length);

@@ -28,7 +28,8 @@ export function start(...pieces) {
   const command = [process.execPath, BIN, ...toArgs(pieces)];
   const [program, ...args] = shell ? ['sh', '-c', `${shell}; exec "$@"`, 'sh', ...command] : command;
   const child = spawn(program, args, {
-    env: { ...process.env, ...env },
+    // Reading extra certificates would be most of each Node process's start.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
     timeout: LONGEST_RUN_MS,
     killSignal: 'SIGKILL',
     ...options,
