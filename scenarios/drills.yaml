@@ -21,7 +21,7 @@ sweeps:
     # Users that keep arriving give every generation of workers some connections to stay for.
     stage: [10s:1000, 4s:1000]
     at: [1s:reload, 2s:reload, 3s:reload, 4s:reload, 5s:reload, 6s:reload, 7s:reload, 8s:reload, 9s:reload, 10s:reload]
-    metrics: [connections.dropped, messages.lost, proxy.oldProcesses, proxy.oldMemory]
+    metrics: [connections.dropped, messages.lost, connections.failed, proxy.oldProcesses, proxy.oldMemory]
   killed-backend:
     at: 1s:kill-backend
     metrics: [connections.dropped, messages.lost, events.recovery, connections.failed]

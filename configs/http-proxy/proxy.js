@@ -11,7 +11,8 @@ function serve({ listen, backends, tls }) {
   const proxy = httpProxy.createProxyServer();
   const agent = new http.Agent({ keepAlive: true });
   let turn = 0;
-  const nextBackend = () => backends[turn++ % backends.length];
+  let living = backends;
+  const nextBackend = () => living[turn++ % living.length];
 
   const server = tls
     ? https.createServer({
@@ -40,7 +41,13 @@ function serve({ listen, backends, tls }) {
       upstream.once('close', () => socket.destroySoon());
     });
   });
-  proxy.on('error', (_error, _request, client) => client.destroy());
+  // It cannot try a request again, so a backend that has refused one gets no more.
+  proxy.on('error', (error, _request, client) => {
+    const { code, port } = /** @type {any} */ (error);
+    const others = living.filter((/** @type {{ port: number }} */ backend) => backend.port !== port);
+    if (code === 'ECONNREFUSED' && others.length > 0) living = others;
+    client.destroy();
+  });
   server.listen(listen);
 }
 

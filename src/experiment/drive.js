@@ -137,18 +137,19 @@ class Drive {
     if (durationMs === null && holdMs) await this.#playEvents(atEpochMs - holdMs, holdMs);
     await sleepUntil(fromEpochMs(atEpochMs), closed);
     this.#phase = 'closing';
+    if (!this.#isStopped) this.#events.noteEnd();
     await closed;
     await this.#events.finish(nowMs() + this.#plan.timeoutMs, this.#allStopped.reached);
   }
 
   /**
-   * @param {number} fromEpoch
+   * @param {number} startEpochMs
    * @param {number} forMs
    */
-  #playEvents(fromEpoch, forMs) {
+  #playEvents(startEpochMs, forMs) {
     const { reached } = this.#allStopped;
     const stop = { reached, isReached: () => this.#isStopped, ask: () => this.#stop(this.#targets) };
-    return this.#events.play(fromEpoch, forMs, stop);
+    return this.#events.play(startEpochMs, forMs, stop);
   }
 
   /** Replies may be paired by their order only where the server does not speak unasked. */

@@ -38,13 +38,13 @@ export class EventPlayer {
   }
 
   /**
-   * @param {number} fromEpoch The window's start, in milliseconds since 1970.
+   * @param {number} startEpochMs The window's start.
    * @param {number} forMs
    * @param {{ reached: Promise<void>, isReached(): boolean, ask(): void }} stop
    */
-  async play(fromEpoch, forMs, stop) {
+  async play(startEpochMs, forMs, stop) {
     const events = this.#events;
-    const until = (/** @type {number} */ atMs) => sleepUntil(fromEpochMs(fromEpoch + atMs), stop.reached);
+    const until = (/** @type {number} */ atMs) => sleepUntil(fromEpochMs(startEpochMs + atMs), stop.reached);
     for (const [i, event] of events.entries()) {
       await until(event.atMs);
       if (stop.isReached()) return;
@@ -53,7 +53,7 @@ export class EventPlayer {
       /** @type {DoneEvent} */
       const done = {
         action,
-        atMs: thousandths(atEpochMs - fromEpoch),
+        atMs: thousandths(atEpochMs - startEpochMs),
         atEpochMs,
         oldProcesses: null,
         oldMemoryBytes: null,
@@ -79,18 +79,22 @@ export class EventPlayer {
     acting.then(() => this.#running.delete(acting));
   }
 
+  /** The load is about to close, so what an event does from now on is not seen. */
+  noteEnd() {
+    for (const event of this.#running.values())
+      this.findings.push({
+        code: 'event-unfinished',
+        message: `${nameEvent(event)} was still going when the load ended.`,
+      });
+  }
+
   /**
-   * Waits for the events that outlast the load.
+   * Gives such events time to end, since a deploy is better not stopped halfway.
    * @param {number} untilMs
    * @param {Promise<unknown>} sooner
    */
   async finish(untilMs, sooner) {
     await sleepUntil(untilMs, Promise.race([sooner, Promise.all(this.#running.keys())]));
-    for (const event of this.#running.values())
-      this.findings.push({
-        code: 'event-unfinished',
-        message: `${nameEvent(event)} outlasted the load, and was stopped.`,
-      });
     this.#running.clear();
   }
 }

@@ -8,6 +8,7 @@
  * @property {import('../results/events.js').EventTally | undefined} cause
  * @property {unknown} [timer] Set while it waits to try.
  * @property {boolean} [hasTried]
+ * @property {boolean} [isNewcomer] It was turned away as it first arrived, so it has no outage.
  */
 
 /** These are no way for a server to go away, but faults in what it said. */
@@ -84,8 +85,9 @@ export class Reconnector {
   /** @param {Identity} identity It is through its setup. */
   onBack(identity) {
     const { events } = this.#counter;
-    const { sinceMs, cause } = /** @type {Absence} */ (this.#absences.get(identity));
+    const { sinceMs, cause, isNewcomer } = /** @type {Absence} */ (this.#absences.get(identity));
     this.#absences.delete(identity);
+    if (isNewcomer) return;
     this.#counter.countReconnected(this.#clock.nowMs() - sinceMs);
     events.countBack(cause);
   }
@@ -96,6 +98,9 @@ export class Reconnector {
    * @returns {boolean} Whether it will try again.
    */
   onEnded(identity, hasFailedToOpen) {
+    const { events } = this.#counter;
+    if (hasFailedToOpen && this.#endMsOf !== null && events.latest && !this.isAway(identity))
+      this.#absences.set(identity, { sinceMs: this.#clock.nowMs(), cause: undefined, isNewcomer: true });
     const absence = this.#absences.get(identity);
     if (!absence) return false;
     if (hasFailedToOpen) this.#counter.countExpected({ failed: 1 });

@@ -16,6 +16,8 @@ const MOST_USERS = 1e6;
  */
 export function forCapacitySearch(settings, searched) {
   if (settings.stage) throw new UsageError('--find-capacity and --stage exclude each other: both vary the load');
+  if (settings.reconnect !== undefined)
+    throw new UsageError('--find-capacity and --reconnect exclude each other: a server that sheds users would pass');
   const window = { duration: settings.duration ?? 3000, warmup: settings.warmup ?? 500 };
   if (searched === 'rate') return override({ amount: 100, ...settings }, { rate: settings.rate ?? 1000, ...window });
   // Users that send as fast as they can would fill any server by themselves.

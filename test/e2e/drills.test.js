@@ -182,6 +182,14 @@ describe('commands', { concurrency: 3 }, () => {
     assertFindings(trial, { lacks: ['no-reconnect', 'pid-ended'] });
   });
 
+  test('a new user who is turned away after one tries again, and has had no outage', async (t) => {
+    let refusedCount = 0;
+    const server = await wsServer(t, { verifyClient: () => server.connections < 5 || ++refusedCount > 3 });
+    const flags = '-W 1 --stage 1s:10 --stage 500ms:10 --interval 100ms --reconnect 100ms --at 0s:run:true';
+    const { connections, outage } = (await measured(HELD_OR_LATE, flags, server.url)).trial;
+    assert.deepEqual([connections.opened, connections.failed, connections.reconnected, outage], [10, 3, 0, null]);
+  });
+
   test('one that fails ends the run, with its log', async (t) => {
     const { url } = await wsServer(t);
     const { trial } = await measured(3, USERS, '--duration 1m', ['--at', '0s:run:ls /no/where'], url);
@@ -190,13 +198,13 @@ describe('commands', { concurrency: 3 }, () => {
   });
 
   test(
-    'one that outlasts the load is stopped, and what one leaves in the background stays',
+    'one that outlasts the load voids the run and is stopped, and what one leaves in the background stays',
     needsLinux(),
     async (t) => {
       const { url } = await wsServer(t);
       const cwd = folderWith(t);
       const at = ['--at', '0s:run:sleep 20 & echo $! > left', '--at', '0s:run:echo $$ > hung; exec sleep 20'];
-      const { trial } = await measured(HELD_OR_LATE, '-A 1 --interval 50ms --duration 500ms --timeout 1s', at, url, {
+      const { trial } = await measured(3, '-A 1 --interval 50ms --duration 500ms --timeout 1s', at, url, {
         cwd,
       });
       const [left, hung] = ['left', 'hung'].map((name) => Number(readFileSync(join(cwd, name))));

@@ -106,6 +106,20 @@ test('proxies take turns over SSH, with the counts of the backend', NEEDS_HOSTS,
   await assertHostsClear(hosts);
 });
 
+test('a drill acts on the hosts, and its drops are those that the backend saw', NEEDS_HOSTS, async (t) => {
+  const hosts = await sshHosts(t);
+  const { trial } = await measured(
+    HELD_OR_LATE,
+    'battle --proxies nginx --backends 2 -A 10 -W 1 --interval 100ms --duration 2s --reconnect 100ms',
+    '--at 200ms:reload --at 1200ms:kill-backend',
+    THREE_HOSTS,
+    hosts.access(),
+    hosts.onController(),
+  );
+  assert.deepEqual([...trial.events.map(({ dropped }) => dropped), trial.served.dropped], [0, 5, 5]);
+  await assertHostsClear(hosts);
+});
+
 test('roles that are not named stay local', NEEDS_HOSTS, async (t) => {
   const hosts = await sshHosts(t);
   const { result, trial } = await measured(

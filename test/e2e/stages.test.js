@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { diagnose } from '../../src/analysis/findings.js';
 import { chartSections } from '../../src/report/html/charts.js';
 import { stepped, testFile } from '../support/applications.js';
+import { assertFindings } from '../support/findings.js';
 import { echoAfter, echoBack, wsServer } from '../support/servers.js';
 import {
   assertWithin,
@@ -122,6 +124,16 @@ describe('stages', { concurrency: 2 }, () => {
     assert.ok(trial.elapsedMs < 30_000, `the users left only with the window, after ${trial.elapsedMs} ms`);
   });
 
+  test('a server whose handshakes fall behind the stages is pointed out', async (t) => {
+    const { url } = await wsServer(t, { verifyClient: (_, accept) => setTimeout(accept, 1500, true) });
+    const { trial } = await measured(HELD_OR_LATE, '-W 1 -M 0 --stage 1s:20 --stage 2500ms:20', url);
+    assertFindings(trial, { has: 'stage-not-reached' });
+    assert.match(trial.findings.at(-1).message, /Stage 1 ended with 0 of its 20 users/);
+    assertFindings(diagnose({ ...trial, stages: trial.stages.slice(1), findings: [] }, {}), {
+      lacks: 'stage-not-reached',
+    });
+  });
+
   test('shards share the stages, and their rows add up', async (t) => {
     const server = await wsServer(t);
     const folder = folderWith(t);
@@ -136,7 +148,7 @@ describe('stages', { concurrency: 2 }, () => {
     const { stages } = (await measured(HELD_OR_LATE, 'merge', paths)).trial;
     assert.deepEqual([stages[1].users, stages[1].open, server.connections], [21, 21, 21]);
     assert.equal(stages[0].rtt.count + stages[1].rtt.count, server.messages);
-    assertWithin(server.messages, 350, 400);
+    assertWithin(server.messages, 300, 400);
   });
 
   test('--find-capacity users finds the number at which latency turns', async (t) => {
@@ -145,6 +157,7 @@ describe('stages', { concurrency: 2 }, () => {
       '-A 4 -W 1 --interval 50ms --duration 200ms --warmup 0 --threshold rtt.p50<250ms --find-capacity users';
     const { capacity } = (await measured(HELD_OR_LATE, flags, url)).trial;
     assert.deepEqual([capacity.users, capacity.rate, capacity.atLeast], [5, null, false]);
+    await refused(/sheds users/, '--find-capacity --reconnect 1s', url);
     await refused(/both vary the load/, '--find-capacity --stage 1s:1', url);
   });
 

@@ -55,7 +55,10 @@ export const RIG_FINDINGS = {
   'rig-failed': { severity: 'void' },
   'host-lost': { severity: 'void' },
   'event-failed': { severity: 'void' },
-  'event-unfinished': { severity: 'warning', remedy: 'Give it a longer --duration, or end the command with &.' },
+  'event-unfinished': {
+    severity: 'void',
+    remedy: 'Give it a longer load, or start a server in the background, with &.',
+  },
   'reload-unseen': {
     severity: 'warning',
     isUnfair: true,

@@ -1,4 +1,4 @@
-import { counted, formatQuantity, formatTime } from '../../base/quantity.js';
+import { counted, formatCount, formatQuantity, formatTime } from '../../base/quantity.js';
 import { metricNamed } from '../../results/metrics.js';
 
 /** @import { Trial } from '../../results/schema.js' */
@@ -157,6 +157,19 @@ export const TARGET_FINDINGS = {
       );
     },
     remedy: 'Unless -C, --max-open or the generator held them back, that is all that the target takes.',
+  },
+  'stage-not-reached': {
+    severity: 'warning',
+    check({ stages }) {
+      const index = stages.findIndex(({ users, open, durationMs }, i) => {
+        const risePerMs = Math.max(0, users - (stages[i - 1]?.users ?? 0)) / durationMs;
+        return durationMs > 0 && open + 1 < REACHED_SHARE * (users - risePerMs * START_SLACK_MS);
+      });
+      // Failures have their own place in the report.
+      if (index === -1 || stages.slice(0, index + 1).some(({ errors }) => Object.keys(errors).length > 0)) return null;
+      const { users, open } = stages[index];
+      return `Stage ${index + 1} ended with ${formatCount(open)} of its ${counted(users, 'user')} connected, as handshakes fell behind.`;
+    },
   },
   backlog: { severity: 'warning', check: backlog },
 };

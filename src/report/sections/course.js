@@ -86,7 +86,7 @@ function eventRows({ trials }) {
     const old = worstOf(rounds, 'oldProcesses', formatCount);
     const oldMemory = worstOf(rounds, 'oldMemoryBytes', (bytes) => formatQuantity(bytes, 'bytes'));
     return [
-      `${action} at ${formatTime(Number(atMs.toPrecision(2)))}`,
+      `${action} at ${formatTime(10 * Math.round(atMs / 10))}`,
       worstOf(rounds, 'dropped', formatCount),
       worstOf(rounds, 'lost', formatCount),
       hasDrops ? worstOf(rounds, 'recoveryMs', formatTime, 'never') : NOT_APPLICABLE,
