@@ -207,7 +207,7 @@ export class TargetLoad {
       else this.#counter.beginSending(turn);
       // Users arrive in only some of the stages.
       this.#counter.beginOpening(plan.stages.length > 0 ? { ...turn, windowEndMs: null } : turn);
-      this.#opener.play(zeroAtMs, untilMs);
+      this.#opener.play(zeroAtMs, isWhole ? FOREVER : untilMs);
     }
     for (const pacer of this.#pacers) pacer.play(zeroAtMs, untilMs, toMs === null);
     if (isWhole && !startsTogether(plan) && plan.amount > 1) this.#scout.awaitOthers(() => this.#letSend());

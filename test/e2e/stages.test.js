@@ -126,7 +126,8 @@ describe('stages', { concurrency: 2 }, () => {
 
   test('a server whose handshakes fall behind the stages is pointed out', async (t) => {
     const { url } = await wsServer(t, { verifyClient: (_, accept) => setTimeout(accept, 1500, true) });
-    const { trial } = await measured(HELD_OR_LATE, '-W 1 -M 0 --stage 1s:20 --stage 2500ms:20', url);
+    const { trial } = await measured(HELD_OR_LATE, '-W 1 -M 0 --stage 1s:20 --stage 2500ms:20 --stage 0s:21', url);
+    assert.equal(trial.connections.opened, 21);
     assertFindings(trial, { has: 'stage-not-reached' });
     assert.match(trial.findings.at(-1).message, /Stage 1 ended with 0 of its 20 users/);
     assertFindings(diagnose({ ...trial, stages: trial.stages.slice(1), findings: [] }, {}), {
