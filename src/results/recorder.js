@@ -1,4 +1,4 @@
-import { addCounts, maxOf, sumOf, thousandths } from '../base/numbers.js';
+import { addCounts, clamp, maxOf, sumOf, thousandths } from '../base/numbers.js';
 import { addTally, settleTally } from './deliveries.js';
 import { Distribution } from './distribution.js';
 import { addEventTallies } from './events.js';
@@ -132,13 +132,17 @@ export class Recorder {
     stage.recorder.add({ ...recording, stage: null, tally: null, events: [], series: [], open: null });
   }
 
-  /** @returns {Recording['stages']} */
-  #finishStages() {
+  /**
+   * @param {number} windowMs A run that was stopped had only a part of its last stage.
+   * @returns {Recording['stages']}
+   */
+  #finishStages(windowMs) {
     return this.#stages.map(({ part: { index: _index, ...part }, recorder }) => {
       const { connections, messages, expected, errors, handshake, rtt, plannedToReply, steps } = recorder.finish();
       const peak = Math.max(connections.peak, part.open);
       const counts = { connections: { ...connections, peak }, messages, expected, errors };
-      return { ...part, ...counts, handshake, rtt, plannedToReply, steps };
+      const durationMs = thousandths(clamp(windowMs - part.startMs, 0, part.durationMs));
+      return { ...part, durationMs, ...counts, handshake, rtt, plannedToReply, steps };
     });
   }
 
@@ -173,6 +177,7 @@ export class Recorder {
     this.closeSeconds(true);
     const total = this.#total;
     const { peak, peakSpan } = this.#open.finish(total.connections.peak, total.onlineMs);
+    const window = joinWindows(this.#windows);
     const latencies = this.#timings.latencies();
     const steps = [...this.#steps].map(([name, counts]) => [
       name,
@@ -183,7 +188,7 @@ export class Recorder {
       .map(([name, parts]) => [name, joinSpans(parts)]);
     return {
       ...total,
-      window: joinWindows(this.#windows),
+      window,
       spans: Object.fromEntries(spans),
       peakSpan,
       connections: { ...total.connections, peak },
@@ -192,7 +197,7 @@ export class Recorder {
       ),
       deliveries: this.#tally && settleTally(this.#tally),
       steps: Object.fromEntries(steps),
-      stages: this.#finishStages(),
+      stages: this.#finishStages(window.elapsedMs),
       series: [...this.#merged.values()].sort((a, b) => a.second - b.second),
     };
   }

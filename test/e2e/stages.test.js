@@ -15,6 +15,8 @@ import {
   HELD_OR_LATE,
   measured,
   refused,
+  start,
+  until,
   wsbattle,
 } from '../support/wsbattle.js';
 
@@ -133,6 +135,16 @@ describe('stages', { concurrency: 2 }, () => {
     assertFindings(diagnose({ ...trial, stages: trial.stages.slice(1), findings: [] }, {}), {
       lacks: 'stage-not-reached',
     });
+  });
+
+  test('a stage that a signal cuts short has only the time that it ran', async (t) => {
+    const server = await wsServer(t);
+    const run = start('-W 1 --interval 100ms --stage 1m:600 --json', server.url);
+    await until(() => server.connections >= 5);
+    run.child.kill('SIGINT');
+    const { trial } = await run.done;
+    assertWithin(trial.stages[0].durationMs, 400, 30_000);
+    assertFindings(trial, { has: 'interrupted', lacks: 'stage-not-reached' });
   });
 
   test('shards share the stages, and their rows add up', async (t) => {

@@ -160,7 +160,8 @@ export const TARGET_FINDINGS = {
   },
   'stage-not-reached': {
     severity: 'warning',
-    check({ stages }) {
+    check({ stages: all, window }, { duration }) {
+      const stages = window.elapsedMs + 1 < Number(duration) ? all.slice(0, -1) : all;
       const index = stages.findIndex(({ users, open, durationMs }, i) => {
         const risePerMs = Math.max(0, users - (stages[i - 1]?.users ?? 0)) / durationMs;
         return durationMs > 0 && open + 1 < REACHED_SHARE * (users - risePerMs * START_SLACK_MS);
