@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MeasureError } from '../base/errors.js';
 import { connectPeer, ipcChannel } from '../base/peer.js';
-import { guard } from './guard.js';
+import { guardGroup } from './guard.js';
 
 /** @typedef {{ cpus?: number[], cwd?: string, env?: NodeJS.ProcessEnv, stdio?: import('node:child_process').StdioOptions }} ChildOptions */
 
@@ -37,7 +37,7 @@ export class Child {
     const [program, ...args] = cpus ? ['taskset', '-c', cpus.join(','), ...command] : command;
     this.#process = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio, detached: true });
     this.pid = this.#process.pid ?? 0;
-    const callOff = this.pid ? guard('kill -s KILL -- "-$1"', String(this.pid)) : () => {};
+    const callOff = this.pid ? guardGroup(this.pid) : () => {};
     const logs = stdio[0] === 'pipe' ? [this.#process.stderr] : [this.#process.stdout, this.#process.stderr];
     for (const stream of logs) {
       stream?.setEncoding('utf8').on('data', (text) => {

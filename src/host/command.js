@@ -4,7 +4,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MeasureError } from '../base/errors.js';
 import { explainWithLog } from './child.js';
-import { guard } from './guard.js';
+import { guardGroup } from './guard.js';
 import { makeScratchFolder } from './scratch.js';
 
 /**
@@ -21,7 +21,7 @@ export async function runCommand(command, teardown) {
   const log = openSync(logPath, 'a');
   const shell = spawn('/bin/sh', ['-c', command], { detached: true, stdio: ['ignore', log, log] });
   closeSync(log);
-  const callOff = guard('kill -s KILL -- "-$1"', String(shell.pid));
+  const callOff = guardGroup(Number(shell.pid));
   const exit = once(shell, 'exit').finally(callOff);
   teardown.add(() => shell.exitCode === null && process.kill(-Number(shell.pid), 'SIGKILL') && exit);
   const [code, signal] = await exit;

@@ -15,3 +15,9 @@ export function guard(script, argument) {
   shell.on('error', () => {}).unref();
   return () => shell.kill('SIGKILL');
 }
+
+/**
+ * Has a process group killed should this process end.
+ * @param {number} pid Its leader.
+ */
+export const guardGroup = (pid) => guard('kill -s KILL -- "-$1"', String(pid));

@@ -5,7 +5,7 @@ import { clamp } from '../base/numbers.js';
 import { planHandshake } from '../plan/handshake-plan.js';
 import { rehearsalSize, startsTogether } from '../plan/schedule.js';
 import { WHOLE } from '../plan/split.js';
-import { loadSteps, WorkerLoad } from './worker-load.js';
+import { loadUserCode, WorkerLoad } from './worker-load.js';
 
 /** @import { LoadPlan } from '../plan/load-plan.js' */
 
@@ -81,6 +81,7 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
       handshake: planHandshake({ deflate: plan.handshake.deflate }),
       payloadBytes: Math.min(plan.payloadBytes, 2 ** 17),
       message: null,
+      generatorPath: null,
       firstMessages: [],
       expect: null,
       data: null,
@@ -96,7 +97,8 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
       ...changes,
     };
     const routes = [{ families: [['127.0.0.1']], sourceAddresses: [] }];
-    const load = new WorkerLoad({ plan: own, part: WHOLE, routes, socketsPerUrl }, null, await loadSteps(own));
+    const { makeStepKind } = await loadUserCode(own);
+    const load = new WorkerLoad({ plan: own, part: WHOLE, routes, socketsPerUrl }, null, makeStepKind);
     const timer = setTimeout(() => load.stop({ targets: [0] }), LONGEST_MS);
     const originEpochMs = epochMs();
     if (startsTogether(own)) await load.open({ atEpochMs: originEpochMs, targets: [0], talkers: [], pauses: false });

@@ -2,6 +2,7 @@ import { fromEpochMs, nowMs, sleepUntil } from '../base/clock.js';
 import { addCounts, clamp } from '../base/numbers.js';
 import { isAllPaced } from '../plan/schedule.js';
 import { redactFor } from '../plan/secrets.js';
+import { loadGenerator } from '../users/echo/generator.js';
 import { EchoKind } from '../users/echo/kind.js';
 import { Deferred } from './deferred.js';
 import { Meter } from './meter.js';
@@ -22,11 +23,16 @@ const INTERRUPTED = { code: 'interrupted', detail: 'the run was stopped before t
 const endOf = (targets) => Promise.all(targets.map(({ ended }) => ended));
 
 /**
- * The echo user is spared the time that this code takes to load.
+ * The code that a plan's users run. The echo user is spared the time that the steps' code takes to load.
  * @param {import('../plan/load-plan.js').LoadPlan} plan
  */
-export const loadSteps = async (plan) =>
-  plan.script && (await import('../users/steps/kind.js')).loadScript(plan, plan.script);
+export async function loadUserCode(plan) {
+  const { generatorPath, binary, payloadBytes, script } = plan;
+  return {
+    generate: generatorPath === null ? null : await loadGenerator(generatorPath, binary, payloadBytes),
+    makeStepKind: script && (await (await import('../users/steps/kind.js')).loadScript(plan, script)),
+  };
+}
 
 /**
  * The load of one worker process, on all targets.

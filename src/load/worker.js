@@ -1,9 +1,8 @@
 // The entry point of a worker process.
 import { serveParent } from '../base/peer.js';
-import { loadGenerator } from '../users/echo/generator.js';
 import { LOAD_STEPS } from './load-group.js';
 import { rehearse } from './rehearsal.js';
-import { loadSteps, WorkerLoad } from './worker-load.js';
+import { loadUserCode, WorkerLoad } from './worker-load.js';
 
 /** @type {any} */
 let load;
@@ -13,9 +12,7 @@ serveParent({
    * @param {import('./worker-job.js').WorkerJob} job
    */
   async prepare(job) {
-    const { generatorPath, binary, payloadBytes } = job.plan;
-    const generate = generatorPath === null ? null : await loadGenerator(generatorPath, binary, payloadBytes);
-    const makeStepKind = await loadSteps(job.plan);
+    const { generate, makeStepKind } = await loadUserCode(job.plan);
     await rehearse(job);
     load = new WorkerLoad(job, generate, makeStepKind);
   },

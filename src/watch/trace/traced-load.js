@@ -1,8 +1,7 @@
 import { TargetLoad } from '../../load/target-load.js';
 import { planJobs } from '../../load/worker-job.js';
-import { loadSteps, WorkerLoad } from '../../load/worker-load.js';
+import { loadUserCode, WorkerLoad } from '../../load/worker-load.js';
 import { WHOLE } from '../../plan/split.js';
-import { loadGenerator } from '../../users/echo/generator.js';
 import { wrapMethod } from './spy.js';
 import { Tap } from './tap.js';
 import { Taps } from './taps.js';
@@ -58,9 +57,8 @@ export async function startTracedLoad(plan, transcript) {
   }
 
   const [job] = await planJobs(plan, WHOLE);
-  const { generatorPath, binary, payloadBytes } = plan;
-  const generate = generatorPath === null ? null : await loadGenerator(generatorPath, binary, payloadBytes);
-  const load = new WorkerLoad(job, generate, await loadSteps(plan), TracedTarget);
+  const { generate, makeStepKind } = await loadUserCode(plan);
+  const load = new WorkerLoad(job, generate, makeStepKind, TracedTarget);
   // Once all have had their few passes, the rest of the window would show nothing.
   wrapMethod(load, 'send', async (proceed) => {
     await Promise.race([proceed(), Promise.all(targets.map((target) => target.whenFinished()))]);
