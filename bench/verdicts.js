@@ -1,16 +1,18 @@
 // How often real battles call a planted difference, and how often one that is not there. BATTLES scales their number.
 import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isRigBound } from '../src/analysis/severity.js';
+import { sumOf } from '../src/base/numbers.js';
 import { battle } from '../src/index.js';
 import { commitAll } from '../test/support/git.js';
 import { here, median, onClientCpu, rounded, timed, WSBATTLE } from './tools.js';
 
 const BATTLES = Number(process.env.BATTLES ?? 10);
 const CPU = 'proxy.cpuPerMessage';
-const LOAD = { amount: 100, rate: 10_000, warmup: '200ms', duration: '500ms', repeat: 'auto' };
+const WARMUP_MS = 200;
+const LOAD = { amount: 100, rate: 10_000, warmup: `${WARMUP_MS}ms`, duration: '500ms', repeat: 'auto' };
 const TWINS = ['a', 'b'].map((name) => ({ name, use: 'nginx' }));
 /** Takes one CPU or the other for up to 300 ms, about a third of the time, and stops by itself. */
 const NEIGHBOUR = `(function burst() {
@@ -18,10 +20,6 @@ const NEIGHBOUR = `(function burst() {
   if (process.uptime() < 1800) setTimeout(burst, 600 * Math.random());
 })()`;
 
-const relay = (name, spinUs, morePercent) => ({
-  name,
-  command: ['node', here('../test/servers/slow-proxy.js'), '{{port}}', '{{backendPort}}', 0, spinUs, morePercent],
-});
 const verdictOf = ({ verdicts }, metric, target, reference) =>
   verdicts.find((verdict) => verdict.metric === metric && verdict.target === target && verdict.reference === reference);
 const hasWinner = ({ verdicts }) => verdicts.some(({ call }) => call === 'better');
@@ -31,36 +29,61 @@ async function tally(count, keys, isIt, ratioOf) {
   const runs = [];
   while (runs.length < count) {
     const startedAtMs = performance.now();
-    runs.push({ result: await battle(keys), seconds: (performance.now() - startedAtMs) / 1000 });
+    const result = await battle(keys);
+    const run = { isIt: isIt(result), ratio: ratioOf(result), rounds: result.plan.repeats };
+    runs.push({ ...run, seconds: (performance.now() - startedAtMs) / 1000 });
+    console.error(
+      `  ${runs.length} of ${count}: ${run.isIt ? 'yes' : 'no'}, ${run.ratio.toFixed(3)} in ${run.rounds} rounds`,
+    );
   }
-  const results = runs.map(({ result }) => result);
+  const all = (key) => runs.map((run) => run[key]);
   return {
-    battles: `${results.filter(isIt).length} of ${count}`,
-    'median ratio': rounded(median(results.map(ratioOf))),
-    'median rounds': median(results.map(({ plan }) => plan.repeats)),
-    'median s': rounded(median(runs.map(({ seconds }) => seconds))),
-    'longest s': rounded(Math.max(...runs.map(({ seconds }) => seconds))),
+    battles: `${all('isIt').filter(Boolean).length} of ${count}`,
+    'median ratio': Number(median(all('ratio')).toFixed(3)),
+    'median rounds': median(all('rounds')),
+    'median s': rounded(median(all('seconds'))),
+    'longest s': rounded(Math.max(...all('seconds'))),
   };
 }
 
-export async function planted() {
-  const called = (metric, slowed, keys) => {
-    const verdict = (result) => verdictOf(result, metric, 'slowed', 'plain');
-    const proxies = [relay('plain', 0, 0), slowed];
-    return tally(
+/** Whether a slowed proxy is called worse than its plain twin. Both keep their own record of their CPU. */
+async function called(metric, { delayUs = 0, morePercent = 0 }, keys) {
+  const folder = mkdtempSync(join(tmpdir(), 'bench-'));
+  const load = { ...LOAD, ...keys };
+  const proxy = (name, ...plant) => ({
+    name,
+    command: [
+      ...['node', here('planted-proxy.js'), '{{port}}', '{{backendPort}}'],
+      ...[...plant, (load.rate * WARMUP_MS) / 1000, join(folder, name)],
+    ],
+  });
+  const recordedUs = (name) => {
+    const costsUs = readFileSync(join(folder, name), 'utf8').trim().split('\n');
+    return Math.exp(sumOf(costsUs, Math.log) / costsUs.length);
+  };
+  const verdict = (result) => verdictOf(result, metric, 'slowed', 'plain');
+  try {
+    const row = await tally(
       BATTLES,
-      { ...LOAD, proxies, metrics: [metric], ...keys },
+      { ...load, proxies: [proxy('plain', 0, 0), proxy('slowed', delayUs, morePercent)], metrics: [metric] },
       (result) => verdict(result).call === 'worse',
       (result) => verdict(result).ratio,
     );
-  };
-  return {
-    '5% more CPU is worse, in 20 s': await called(CPU, relay('slowed', 0, 5), { 'time-limit': '20s' }),
-    '3% more CPU is worse, in 60 s': await called(CPU, relay('slowed', 0, 3), {}),
-    // The delay is a busy wait, so the rate leaves room for it.
-    '100 µs of delay is worse, in 60 s': await called('rtt.p50', relay('slowed', 100, 0), { rate: 1000 }),
-  };
+    return {
+      ...row,
+      ...(metric === CPU && { 'own record': Number((recordedUs('slowed') / recordedUs('plain')).toFixed(3)) }),
+    };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
+
+export const planted = async () => ({
+  '5% more CPU is worse, in 20 s': await called(CPU, { morePercent: 5 }, { 'time-limit': '20s' }),
+  '3% more CPU is worse, in 60 s': await called(CPU, { morePercent: 3 }),
+  // The delay is a busy wait, so the rate leaves room for it.
+  '100 µs of delay is worse, in 60 s': await called('rtt.p50', { delayUs: 100 }, { rate: 1000 }),
+});
 
 export async function twins() {
   const cpu = (result) => verdictOf(result, CPU, 'a', 'b');

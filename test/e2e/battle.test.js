@@ -156,7 +156,7 @@ test("a user's config, command and running proxy take part, from outside the che
       amount: 10
       proxies:
         - { name: mine, use: nginx, template: my nginx.conf, vars: { patience: 99s } }
-        - { name: relay, command: 'node {{home}}/relay.mjs {{port}} {{backendPort}} 0 0' }
+        - { name: relay, command: 'node {{home}}/relay.mjs {{port}} {{backendPort}} 0' }
         - { name: running, url: '${echo.url}', pid: ${echo.pid} }`,
   });
   const { result } = await measured(0, 'battle --save-configs', [join(cwd, 's.yaml')]);
@@ -171,7 +171,7 @@ test("a user's config, command and running proxy take part, from outside the che
 test('a planted delay is called, and breaks a threshold relative to the control', async (t) => {
   const proxy = (name, delayMs) => ({
     name,
-    command: ['node', join(ROOT, 'test/servers/slow-proxy.js'), '{{port}}', '{{backendPort}}', delayMs, 0],
+    command: ['node', join(ROOT, 'test/servers/slow-proxy.js'), '{{port}}', '{{backendPort}}', delayMs],
   });
   const scenario = {
     proxies: [proxy('before', 20), proxy('after', 200)],
