@@ -62,3 +62,14 @@ export const shuffled = (items) =>
     .map((item) => ({ item, rank: Math.random() }))
     .sort((a, b) => a.rank - b.rank)
     .map(({ item }) => item);
+
+/**
+ * Returns a copy of some counts, and sets them to zero.
+ * @template {Record<string, number>} T
+ * @param {T} counts
+ */
+export function takeCounts(counts) {
+  const taken = { ...counts };
+  for (const name in counts) /** @type {Record<string, number>} */ (counts)[name] = 0;
+  return taken;
+}

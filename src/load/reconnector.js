@@ -88,7 +88,7 @@ export class Reconnector {
     const { sinceMs, cause, isNewcomer } = /** @type {Absence} */ (this.#absences.get(identity));
     this.#absences.delete(identity);
     if (isNewcomer) return;
-    this.#counter.countReconnected(this.#clock.nowMs() - sinceMs);
+    this.#counter.connections.countReconnected(this.#clock.nowMs() - sinceMs);
     events.countBack(cause);
   }
 
@@ -122,7 +122,7 @@ export class Reconnector {
   /** @param {Identity} identity */
   #strand(identity) {
     this.#absences.delete(identity);
-    this.#counter.countStranded();
+    this.#counter.connections.countStranded();
   }
 
   dueAtMs() {

@@ -61,7 +61,7 @@ export class Reporter {
     const index = Math.min(this.#stageIndex, stages.length - 1);
     const { users, startMs, durationMs } = stages[index];
     if (isOver) this.#stageIndex++;
-    return { index, users, startMs, durationMs, open: isOver ? this.#counter.openCount : 0 };
+    return { index, users, startMs, durationMs, open: isOver ? this.#counter.connections.openCount : 0 };
   }
 
   /** @param {number} atMs */
@@ -95,7 +95,7 @@ export class Reporter {
   }
 
   noteHeld() {
-    this.#heldCount = this.#counter.openCount;
+    this.#heldCount = this.#counter.connections.openCount;
   }
 
   /** @param {number} atMs */

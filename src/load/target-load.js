@@ -1,13 +1,5 @@
 import { milestone } from '../base/clock.js';
-import {
-  holdsOpen,
-  isPaced,
-  opensOnSchedule,
-  pacedGroups,
-  scheduleMs,
-  startsTogether,
-  stepsOf,
-} from '../plan/schedule.js';
+import { holdsOpen, isPaced, opensOnSchedule, pacedGroups, startsTogether, stepsOf } from '../plan/schedule.js';
 import { quoteSafely } from '../plan/secrets.js';
 import { Counter } from '../results/counter.js';
 import { TrialClock } from '../results/trial-clock.js';
@@ -16,12 +8,14 @@ import { Dialer } from '../transport/dialer.js';
 import { Heartbeat } from '../users/heartbeat.js';
 import { User } from '../users/user.js';
 import { ReaderPool } from '../wire/frame-reader.js';
+import { Departures } from './departures.js';
 import { Opener } from './opener.js';
 import { Pacer } from './pacer.js';
 import { Reconnector } from './reconnector.js';
 import { Reporter } from './reporter.js';
 import { rosterOf } from './roster.js';
 import { Scout } from './scout.js';
+import { placeStretch } from './stretch.js';
 
 /** @import { Crowd, Identity, Member, UserKind } from '../users/kind.js' */
 
@@ -31,14 +25,6 @@ import { Scout } from './scout.js';
  * @property {import('./ticker.js').Ticker} ticker
  * @property {import('./deferred.js').Deferred} deferred
  * @property {(counter: Counter, isOvertime: (atMs: number) => boolean, index: number) => UserKind} makeKind
- */
-
-/**
- * @typedef {object} Stretch A part of the schedule, or all of it.
- * @property {number} atMs When it starts.
- * @property {number} openingMs How long the trial had run when its schedule began.
- * @property {number} fromMs
- * @property {number | null} toMs Null to play to the end.
  */
 
 /** How long after the window a late generator may go on sending what was planned inside it. */
@@ -64,15 +50,13 @@ export class TargetLoad {
   #overtimeAtMs = FOREVER;
   /** When the schedule began, had it never paused. */
   #zeroAtMs = FOREVER;
-  /** @type {Map<Member, unknown>} The timers of those that a stage is to take away. */
-  #departures = new Map();
   /** @type {import('../results/rate-meter.js').Turn | null} Begins for messages once a user is there to send them. */
   #awaitedTurn = null;
   /** @type {Set<Member>} */
   #users = new Set();
   #trialClock = new TrialClock();
   #job;
-  #clock;
+  #departures;
   #deferred;
   #counter;
   #reporter;
@@ -96,7 +80,7 @@ export class TargetLoad {
     this.holdsOpen = holdsOpen(plan);
     this.nowMs = clock.nowMs;
     this.#job = job;
-    this.#clock = clock;
+    this.#departures = new Departures(clock);
     this.#scout = new Scout(clock);
     this.#deferred = deferred;
     this.#counter = counter;
@@ -128,7 +112,7 @@ export class TargetLoad {
   }
 
   get growthMs() {
-    return this.#counter.growthMs;
+    return this.#counter.growth.ms;
   }
 
   get tally() {
@@ -154,7 +138,7 @@ export class TargetLoad {
 
   /** Whether that connection is still setting up, listens, or is gone. */
   get listenerState() {
-    if (this.#counter.openCount === 0 && this.#settledCount > 0) return 'gone';
+    if (this.#counter.connections.openCount === 0 && this.#settledCount > 0) return 'gone';
     return this.#settledCount > 0 || this.#isStopping ? 'listening' : 'opening';
   }
 
@@ -168,7 +152,7 @@ export class TargetLoad {
    */
   open(atMs) {
     this.#trialClock.run(atMs, 0);
-    this.#counter.beginOpening({ startMs: atMs, startReadingMs: 0, measureFromMs: atMs, windowEndMs: null });
+    this.#counter.connections.beginTurn({ startMs: atMs, startReadingMs: 0, measureFromMs: atMs, windowEndMs: null });
     this.#opener.play(atMs, FOREVER);
   }
 
@@ -180,20 +164,12 @@ export class TargetLoad {
     this.#trialClock.run(atMs, this.#trialClock.read(atMs), 0);
   }
 
-  /** @param {Stretch} stretch */
-  play({ atMs, openingMs, fromMs, toMs }) {
+  /** @param {import('./stretch.js').Stretch} stretch */
+  play(stretch) {
     if (this.#isStopping) return;
     const { plan } = this.#job;
-    const zeroAtMs = atMs - fromMs;
-    const untilMs = toMs ?? (plan.durationMs === null ? FOREVER : plan.warmupMs + plan.durationMs);
-    const isWhole = fromMs === 0 && toMs === null;
-    const turn = {
-      startMs: atMs,
-      startReadingMs: openingMs + fromMs,
-      measureFromMs: untilMs > plan.warmupMs ? zeroAtMs + plan.warmupMs : FOREVER,
-      windowEndMs: plan.durationMs === null ? null : zeroAtMs + untilMs,
-      plannedEndMs: isWhole ? null : zeroAtMs + (toMs ?? scheduleMs(plan) ?? 0),
-    };
+    const { atMs, openingMs, fromMs, toMs } = stretch;
+    const { zeroAtMs, untilMs, isWhole, turn } = placeStretch(plan, stretch);
     this.#trialClock.run(atMs, turn.startReadingMs, (toMs ?? FOREVER) - fromMs);
     if (toMs === null) this.#overtimeAtMs = zeroAtMs + untilMs + OVERTIME_MS;
     this.#zeroAtMs = zeroAtMs;
@@ -206,7 +182,7 @@ export class TargetLoad {
       if (isWhole && plan.stages.length === 0) this.#awaitedTurn = turn;
       else this.#counter.beginSending(turn);
       // Users arrive in only some of the stages.
-      this.#counter.beginOpening(plan.stages.length > 0 ? { ...turn, windowEndMs: null } : turn);
+      this.#counter.connections.beginTurn(plan.stages.length > 0 ? { ...turn, windowEndMs: null } : turn);
       this.#opener.play(zeroAtMs, isWhole ? FOREVER : untilMs);
     }
     for (const pacer of this.#pacers) pacer.play(zeroAtMs, untilMs, toMs === null);
@@ -259,12 +235,12 @@ export class TargetLoad {
 
   /** @type {Crowd['onOpened']} */
   onOpened(identity, connection, handshakeMs, atMs) {
-    if (this.#reconnector.isAway(identity)) return this.#counter.countReopened(handshakeMs, atMs);
+    if (this.#reconnector.isAway(identity)) return this.#counter.connections.countReopened(handshakeMs, atMs);
     const { plan } = this.#job;
     const { number, dueAtMs } = identity;
     const isWarmup = plan.durationMs === null && 1000 * number < plan.warmupMs * (plan.connectionsPerSecond ?? 0);
-    this.#counter.countOpened(isWarmup ? null : handshakeMs, opensOnSchedule(plan) ? dueAtMs : atMs, atMs);
-    if (!this.#hasOpenedAny) this.#counter.noteNegotiated(connection.negotiated());
+    this.#counter.connections.countOpened(isWarmup ? null : handshakeMs, opensOnSchedule(plan) ? dueAtMs : atMs, atMs);
+    if (!this.#hasOpenedAny) this.#counter.connections.noteNegotiated(connection.negotiated());
     this.#hasOpenedAny = true;
     this.#opener.onOpened();
   }
@@ -283,13 +259,7 @@ export class TargetLoad {
       this.#counter.beginSending({ ...turn, startMs: atMs, startReadingMs: turn.startReadingMs + atMs - turn.startMs });
     const isBack = this.#reconnector.isAway(identity);
     if (isBack) this.#reconnector.onBack(identity);
-    if (identity.leavesAfterMs !== null) {
-      const leave = () => user.leave(this.nowMs());
-      this.#departures.set(
-        user,
-        this.#clock.setTimeout(leave, Math.max(0, this.#zeroAtMs + identity.leavesAfterMs - atMs)),
-      );
-    }
+    if (identity.leavesAfterMs !== null) this.#departures.add(user, this.#zeroAtMs + identity.leavesAfterMs - atMs);
     // In a hold, it has sent its messages before.
     if (isBack && this.#job.plan.durationMs === null) user.stopSending(atMs);
     else if (user.hasMoreToSend) this.#pacerOf(user)?.join(user, atMs, isBack);
@@ -324,10 +294,11 @@ export class TargetLoad {
   /** @type {Crowd['onEnded']} */
   onEnded(user, identity, hadOpened, failure) {
     this.#users.delete(user);
-    this.#clock.clearTimeout(this.#departures.get(user));
-    this.#departures.delete(user);
+    this.#departures.cancel(user);
     if (!hadOpened && !this.#reconnector.isAway(identity))
-      this.#counter.countUntried(this.#opener.onNotOpened(failure?.code === 'handshake-timeout', this.nowMs()));
+      this.#counter.connections.countUntried(
+        this.#opener.onNotOpened(failure?.code === 'handshake-timeout', this.nowMs()),
+      );
     if (this.#reconnector.onEnded(identity, !hadOpened && failure !== null)) return;
     this.#opener.onEnded();
     this.#checkEnded();

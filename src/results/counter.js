@@ -1,7 +1,8 @@
-import { addCounts, sumOf, thousandths } from '../base/numbers.js';
+import { addCounts, sumOf, takeCounts, thousandths } from '../base/numbers.js';
+import { ConnectionCounter } from './connections.js';
 import { DeliveryCounter } from './deliveries.js';
 import { EventCounter } from './events.js';
-import { OpenGauge } from './open-timeline.js';
+import { Growth } from './growth.js';
 import { RateMeter } from './rate-meter.js';
 import { emptyRecording, noCounts } from './recording.js';
 import { StepCounter } from './steps.js';
@@ -10,24 +11,12 @@ import { Timings } from './timings.js';
 /** @import { Turn } from './rate-meter.js' */
 /** @import { PackedRecording } from './recording.js' */
 
-/**
- * Returns a copy of some counts, and sets them to zero.
- * @template {Record<string, number>} T
- * @param {T} counts
- */
-function takeCounts(counts) {
-  const taken = { ...counts };
-  for (const name in counts) /** @type {Record<string, number>} */ (counts)[name] = 0;
-  return taken;
-}
-
 /** Counts and times what one worker's users do to one target. */
 export class Counter {
   /** Messages that wait for a reply. */
   unansweredCount = 0;
   /** The server has sent something that answers nothing. */
   hasHeardStray = false;
-  #connections = noCounts().connections;
   #messages = noCounts().messages;
   #expected = noCounts().expected;
   #bytes = noCounts().bytes;
@@ -37,17 +26,14 @@ export class Counter {
   #errorDetails = {};
   /** @type {string | null} */
   #strayExample = null;
-  #negotiated = {};
   #timings = new Timings();
-  #handshake = this.#timings.named('handshake');
   #rtt = this.#timings.named('rtt');
   #plannedToReply = this.#timings.named('plannedToReply');
   #plannedToSent = this.#timings.named('plannedToSent');
   steps = new StepCounter(this.#timings);
   deliveries = new DeliveryCounter(this.#timings.named('delivery'));
   events = new EventCounter();
-  #gauge = new OpenGauge();
-  #connectionRate;
+  growth = new Growth();
   #messageRate;
   #byteRate;
   #clock;
@@ -56,10 +42,6 @@ export class Counter {
   #windowEndMs = Number.POSITIVE_INFINITY;
   #excusedUntilMs = Number.NEGATIVE_INFINITY;
   #lastMessageAtMs = Number.NEGATIVE_INFINITY;
-  #onlineMs = 0;
-  /** How long this turn's first and last paced answers took. */
-  #firstTookMs = Number.NaN;
-  #lastTookMs = Number.NaN;
 
   /**
    * @param {import('./trial-clock.js').TrialClock} clock
@@ -68,7 +50,11 @@ export class Counter {
   constructor(clock, { isPaced, messageStepMs, connectionStepMs }) {
     this.#clock = clock;
     this.#isPaced = isPaced;
-    this.#connectionRate = new RateMeter(connectionStepMs);
+    this.connections = new ConnectionCounter(clock, connectionStepMs, {
+      timings: this.#timings,
+      events: this.events,
+      growth: isPaced ? null : this.growth,
+    });
     this.#messageRate = new RateMeter(messageStepMs);
     this.#byteRate = new RateMeter(messageStepMs);
   }
@@ -78,36 +64,16 @@ export class Counter {
     return deliveries.tally;
   }
 
-  get openCount() {
-    return this.#gauge.count;
-  }
-
-  /** How much longer the last answer of this turn took than the first. */
-  get growthMs() {
-    return this.#lastTookMs - this.#firstTookMs || 0;
-  }
-
-  /** @param {number} tookMs */
-  #noteTook(tookMs) {
-    if (Number.isNaN(this.#firstTookMs)) this.#firstTookMs = tookMs;
-    this.#lastTookMs = tookMs;
-  }
-
   /** On the trial's clock. */
   get lastMessageMs() {
     return this.#clock.read(this.#lastMessageAtMs);
   }
 
   /** @param {Turn} turn */
-  beginOpening(turn) {
-    this.#connectionRate.beginTurn(turn);
-  }
-
-  /** @param {Turn} turn */
   beginSending(turn) {
     this.#measureFromMs = Math.min(this.#measureFromMs, turn.measureFromMs);
     this.#windowEndMs = turn.windowEndMs ?? Number.POSITIVE_INFINITY;
-    this.#firstTookMs = Number.NaN;
+    this.growth.beginTurn();
     this.#messageRate.beginTurn(turn);
     this.#byteRate.beginTurn(turn);
   }
@@ -125,76 +91,9 @@ export class Counter {
     this.#excusedUntilMs = atMs;
   }
 
-  /**
-   * @param {number | null} handshakeMs Null for a connection of the warm-up.
-   * @param {number} dueAtMs
-   * @param {number} atMs
-   */
-  countOpened(handshakeMs, dueAtMs, atMs) {
-    this.#connections.attempted++;
-    this.#connections.opened++;
-    this.#onlineMs = this.#clock.read(atMs);
-    this.#gauge.change(1, this.#onlineMs);
-    this.#connectionRate.note(1, dueAtMs, atMs);
-    if (handshakeMs === null) this.#connections.warmup++;
-    else this.#handshake.recordMs(handshakeMs, 1);
-    if (handshakeMs !== null && !this.#isPaced) this.#noteTook(handshakeMs);
-  }
-
-  /**
-   * A reconnect is in no rate, and does not put off the time at which all were online.
-   * @param {number} handshakeMs
-   * @param {number} atMs
-   */
-  countReopened(handshakeMs, atMs) {
-    this.#connections.attempted++;
-    this.#connections.opened++;
-    this.#gauge.change(1, this.#clock.read(atMs));
-    this.#handshake.recordMs(handshakeMs, 1);
-  }
-
-  /** @param {number} outageMs */
-  countReconnected(outageMs) {
-    this.#connections.reconnected++;
-    this.#timings.named('outage').recordMs(outageMs, 1);
-  }
-
-  countStranded() {
-    this.#connections.stranded++;
-  }
-
   /** @param {Partial<PackedRecording['expected']>} counts Of failures that have been counted as such. */
   countExpected(counts) {
     addCounts(this.#expected, counts);
-  }
-
-  /** @param {PackedRecording['negotiated']} negotiated */
-  noteNegotiated(negotiated) {
-    this.#negotiated = negotiated;
-  }
-
-  /** @param {number} atMs */
-  noteClosed(atMs) {
-    this.#gauge.change(-1, this.#clock.read(atMs));
-  }
-
-  countFailed() {
-    this.#connections.attempted++;
-    this.#connections.failed++;
-  }
-
-  countDropped() {
-    this.#connections.dropped++;
-    this.events.count('dropped', 1);
-  }
-
-  countAbandoned() {
-    this.#connections.abandoned++;
-  }
-
-  /** @param {number} count */
-  countUntried(count) {
-    this.#connections.untried += count;
   }
 
   /**
@@ -272,7 +171,7 @@ export class Counter {
     this.#rtt.recordMs(atMs - sentAtMs, count);
     if (!this.#isPaced) return true;
     this.#plannedToReply.recordMs(atMs - plannedAtMs, count);
-    this.#noteTook(atMs - sentAtMs);
+    this.growth.note(atMs - sentAtMs);
     return true;
   }
 
@@ -360,9 +259,8 @@ export class Counter {
 
   /** Counts that are in no recording yet. */
   peek() {
-    const { opened, failed } = this.#connections;
     const { sent, answered } = this.#messages;
-    return { open: this.openCount, opened, failed, sent, answered };
+    return { ...this.connections.peek(), sent, answered };
   }
 
   /**
@@ -373,15 +271,15 @@ export class Counter {
    * @returns {PackedRecording}
    */
   take(second, readingMs, generatorCpuMs) {
-    const { samples, peak } = this.#gauge.take(readingMs);
-    const connections = { ...takeCounts(this.#connections), peak };
+    const ofConnections = this.connections.take(readingMs);
+    const { connections } = ofConnections;
     const messages = takeCounts(this.#messages);
     const timings = this.#timings.take();
     const errors = this.#errors;
     this.#errors = {};
     const entry = {
       second,
-      open: peak,
+      open: connections.peak,
       leastOpen: 0,
       opened: connections.opened,
       dropped: connections.dropped,
@@ -395,26 +293,23 @@ export class Counter {
     return {
       ...emptyRecording(),
       elapsedMs: thousandths(readingMs),
-      onlineMs: thousandths(this.#onlineMs),
-      connections,
+      ...ofConnections,
       messages,
       expected: takeCounts(this.#expected),
       bytes: takeCounts(this.#bytes),
       errors,
       errorDetails: { ...this.#errorDetails },
       strayExample: this.#strayExample,
-      negotiated: this.#negotiated,
       timings,
       steps: this.steps.take(),
       series: [entry],
-      open: samples,
     };
   }
 
   /** @returns {PackedRecording['spans']} */
   finishSpans() {
     return {
-      connections: this.#connectionRate.finish(),
+      connections: this.connections.finishSpan(),
       messages: this.#messageRate.finish(),
       bytes: this.#byteRate.finish(),
     };

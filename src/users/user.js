@@ -207,7 +207,7 @@ export class User {
    * @param {Failure} failure
    */
   giveUp(failure) {
-    if (this.#crowd.holdsOpen || this.hasMoreToSend) this.#counter.countAbandoned();
+    if (this.#crowd.holdsOpen || this.hasMoreToSend) this.#counter.connections.countAbandoned();
     this.abandon(failure);
   }
 
@@ -244,7 +244,7 @@ export class User {
   onEnd(failure) {
     const hadOpened = this.#phase !== CONNECTING;
     if (failure && !hadOpened) {
-      this.#counter.countFailed();
+      this.#counter.connections.countFailed();
       this.#countError(failure, 1);
     } else if (failure === CLOSE_TIMEOUT && this.#owesProof) this.#countDrop(UNRESPONSIVE);
     else if (failure === CLOSE_TIMEOUT) this.#countError(failure, 1);
@@ -272,7 +272,7 @@ export class User {
   #countDrop(failure) {
     const counter = this.#counter;
     const { unansweredCount } = counter;
-    counter.countDropped();
+    counter.connections.countDropped();
     if (this.#phase === SENDING) counter.countLost(this.#activity?.undeliveredCount ?? 0);
     this.#countError(failure, 1);
     // Steps count their own messages as lost.
@@ -304,7 +304,7 @@ export class User {
   #enter(phase, atMs) {
     const from = this.#phase;
     this.#phase = phase;
-    if (from > CONNECTING && from < CLOSING && phase >= CLOSING) this.#counter.noteClosed(atMs);
+    if (from > CONNECTING && from < CLOSING && phase >= CLOSING) this.#counter.connections.noteClosed(atMs);
     if (from < CLOSING && phase >= CLOSING) (this.#setup ?? this.#activity)?.end?.();
     if (from < READY && phase >= READY) this.#crowd.onSettled();
     if (from < HOLDING && phase >= HOLDING) this.#crowd.onFinished();

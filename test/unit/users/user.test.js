@@ -10,7 +10,7 @@ import { closeFrame, FakeServer, TIMEOUT_MS } from '../../support/transport.js';
 /** A user who is done once the server has said `replies` things. */
 function arrive({ holdsOpen = false, isSending = true, replies = 1, needsConfirmation = false, setup = null } = {}) {
   const server = new FakeServer();
-  const counter = spy();
+  const counter = spy({ connections: spy() });
   let awaitedCount = replies;
   const activity = spy({
     needsConfirmation,
@@ -47,7 +47,7 @@ function arrive({ holdsOpen = false, isSending = true, replies = 1, needsConfirm
       user.checkTimeouts(server.clock.nowMs());
     },
     tally: () => ({
-      dropped: counter.callsTo('countDropped').length,
+      dropped: counter.connections.callsTo('countDropped').length,
       lost: counter.callsTo('countLost').reduce((sum, [count]) => sum + count, 0),
       errors: counter.callsTo('countError').map(([code]) => code),
     }),
@@ -147,7 +147,7 @@ test('giving up loses what is in flight, and abandons only a user who had more t
     const { user, counter, tally } = open({ holdsOpen, replies: 4 });
     user.giveUp({ code: 'reply-timeout', detail: '' });
     assert.deepEqual(tally(), { dropped: 0, lost: 4, errors: ['reply-timeout'] });
-    assert.equal(counter.callsTo('countAbandoned').length, Number(holdsOpen));
+    assert.equal(counter.connections.callsTo('countAbandoned').length, Number(holdsOpen));
   }
 });
 
@@ -175,7 +175,7 @@ test('whatever happens, a user settles, finishes and ends once, and is dropped a
     for (const event of story) event(parts);
     parts.server.reset();
     for (const name of ['onSettled', 'onFinished', 'onEnded']) assert.equal(parts.crowd.callsTo(name).length, 1, name);
-    assert.equal(parts.counter.callsTo('noteClosed').length, 1);
+    assert.equal(parts.counter.connections.callsTo('noteClosed').length, 1);
     assert.ok(parts.tally().dropped <= 1 && parts.tally().lost <= chosen.replies);
   });
   fc.assert(property, { seed: SEED, numRuns: 1000 });
