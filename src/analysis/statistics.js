@@ -71,15 +71,18 @@ function pairedError(ours, theirs) {
 }
 
 /**
- * Welch's t-test.
+ * Welch's t-test. With few rounds, its degrees of freedom are too many whenever the wider sample happens to look
+ * narrow, and it calls up to four times too many differences. So they are taken halfway to those of the smaller sample.
  * @param {number[]} ours
  * @param {number[]} theirs
  */
 function unpairedError(ours, theirs) {
   const [ourDf, theirDf] = [ours.length - 1, theirs.length - 1];
   const [a, b] = [ours, theirs].map(varianceOfMean);
-  if (ourDf === 0 || theirDf === 0 || a + b === 0) return { error: 0, df: Math.min(ourDf, theirDf) };
-  return { error: Math.sqrt(a + b), df: (a + b) ** 2 / (a ** 2 / ourDf + b ** 2 / theirDf) };
+  const leastDf = Math.min(ourDf, theirDf);
+  if (leastDf === 0 || a + b === 0) return { error: 0, df: leastDf };
+  const welchDf = (a + b) ** 2 / (a ** 2 / ourDf + b ** 2 / theirDf);
+  return { error: Math.sqrt(a + b), df: (leastDf + welchDf) / 2 };
 }
 
 /**
