@@ -16,6 +16,7 @@ const KEY_BYTES = 16;
 const BLANK_KEY = Buffer.alloc(KEY_BYTES).toString('base64');
 const ACCEPT_LENGTH = acceptFor(BLANK_KEY).length;
 const HEAD_END = '\r\n\r\n';
+const INTERIM_STATUS = /^HTTP\/1\.1 (?!101)1\d\d\b/;
 const HTTP_PREFIX = Buffer.from('HTTP/');
 const TLS_RECORD_TYPES = [0x15, 0x16];
 const [upgradeOf, connectionOf, acceptOf, subprotocolOf, extensionsOf, locationOf] = [
@@ -86,6 +87,19 @@ export function withKey(request, key) {
   return copy;
 }
 
+/**
+ * Where the answer's head starts and ends, after any interim ones such as 103 Early Hints. While it is unfinished, the
+ * two are equal.
+ * @param {Buffer} bytes
+ */
+function finalHeadIn(bytes) {
+  for (let start = 0; ; ) {
+    const end = start + headLength(bytes.subarray(start));
+    if (end === start || !INTERIM_STATUS.test(bytes.toString('latin1', start, end))) return [start, end];
+    start = end;
+  }
+}
+
 /** Builds upgrade requests and checks their responses. */
 export class Upgrader {
   /** Servers answer alike, so one compare with the last good response spares most of the checks. */
@@ -142,18 +156,18 @@ export class Upgrader {
         return { code: 'tls-expected', detail: 'the server speaks TLS; use wss://' };
       return { code: 'not-http', detail: 'the answer is not HTTP; check the port' };
     }
-    const headBytes = headLength(bytes.subarray(0, Math.min(length, MAX_HEAD_BYTES)));
-    if (headBytes === 0) {
+    const [start, headBytes] = finalHeadIn(bytes.subarray(0, Math.min(length, MAX_HEAD_BYTES)));
+    if (headBytes === start) {
       return length < MAX_HEAD_BYTES
         ? null
         : { code: 'header-too-long', detail: 'the response header does not end within 64 KiB' };
     }
     const head = bytes.toString('latin1', 0, headBytes);
-    const failure = this.#findFault(head, accept, values);
+    const failure = this.#findFault(head.slice(start), accept, values);
     if (failure) return failure;
     this.#goodHead = Buffer.from(head, 'latin1');
-    this.#acceptOffset = head.indexOf(accept);
-    this.#goodAnswer = { headBytes, extensions: extensionsOf(head) || undefined };
+    this.#acceptOffset = head.indexOf(accept, start);
+    this.#goodAnswer = { headBytes, extensions: extensionsOf(head.slice(start)) || undefined };
     return this.#goodAnswer;
   }
 

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import WebSocket from 'ws';
 import { planHandshake } from '../../../src/plan/handshake-plan.js';
 import { newKey, Upgrader, withKey } from '../../../src/transport/upgrade.js';
-import { chunksOf, cuts } from '../../support/properties.js';
+import { between, chunksOf, cuts, holds } from '../../support/properties.js';
 import { rawServer, upgradeResponse } from '../../support/servers.js';
 
 test('the upgrade parser accepts the responses that the ws client accepts, wherever they are cut', async (t) => {
@@ -53,4 +53,18 @@ test('the upgrade parser accepts the responses that the ws client accepts, where
     { seed: 2027, numRuns: 150 },
   );
   assert.equal(verdicts.size, 2);
+});
+
+test('interim answers before the last one change nothing, wherever they are cut', () => {
+  const upgrader = new Upgrader(planHandshake({}));
+  const interim = fc.constantFrom('100 Continue', '103 Early Hints\r\nSec-WebSocket-Extensions: other');
+  holds(fc.array(interim, { maxLength: 3 }), fc.constantFrom('101', '403'), between(1, 999), (lines, status, cut) => {
+    const key = newKey();
+    const last = upgradeResponse(String(withKey(upgrader.request(new URL('ws://host'), String), key)));
+    const head = lines.map((line) => `HTTP/1.1 ${line}\r\n\r\n`).join('') + last.replace('101', status);
+    const bytes = Buffer.from(`${head}rest`);
+    assert.equal(upgrader.check(bytes, cut % head.length, key, String), null);
+    const { code, headBytes, extensions } = upgrader.check(bytes, bytes.length, key, String);
+    assert.deepEqual([code ?? headBytes, extensions], [status === '101' ? head.length : 'http-403', undefined]);
+  });
 });
