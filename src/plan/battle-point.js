@@ -114,7 +114,7 @@ export function planPoint(point, battle) {
     ...(backends > 1 && { backends }),
     ...(battle.application && { backend: 'own' }),
   };
-  const metrics = findsCapacity ? [metricOfSearch(findsCapacity)] : (sweep.metrics ?? defaultMetrics(load, isHttp));
+  const metrics = findsCapacity ? [metricOfSearch(findsCapacity)] : (sweep.metrics ?? defaultMetrics(load, http));
   const label = [sweep.name, formatSettings(values)].filter(Boolean).join(': ');
   const targets = battle.proxies.filter((spec) => takesPart(spec, { tls, load }));
   const pace = ['rate', 'connect-rate'].find((name) => name in settings);

@@ -120,7 +120,7 @@ export function planRun(keys, file) {
   const names = urls.map(publicUrl).map((name, i, all) => (all.indexOf(name) === i ? name : `${name} #${i + 1}`));
   const metrics = findsCapacity
     ? [metricOfSearch(findsCapacity)]
-    : (file?.sweeps[0].metrics ?? defaultMetrics(load, false));
+    : (file?.sweeps[0].metrics ?? defaultMetrics(load, null));
   const described = { label: '', sweep: '', values: {}, workload: describeWorkload(load), metrics, fitted: false };
   const startAt = startAtEpochMs === null ? null : new Date(startAtEpochMs).toISOString();
   return {

@@ -72,10 +72,16 @@ export function describeWorkload(plan) {
 /**
  * The metrics that say most about a kind of load.
  * @param {LoadPlan} plan
- * @param {boolean} isHttp
+ * @param {{ keepalive: boolean } | null} http
  */
-export function defaultMetrics(plan, isHttp) {
-  if (isHttp) return ['requests.rate', 'rtt.p50', 'rtt.p99', 'proxy.cpuPerRequest', 'proxy.peakMemory'];
+export function defaultMetrics(plan, http) {
+  if (http)
+    return [
+      'requests.rate',
+      ...(http.keepalive ? ['rtt.p50', 'rtt.p99'] : []),
+      'proxy.cpuPerRequest',
+      'proxy.peakMemory',
+    ];
   if (isDrill(plan)) return ['connections.dropped', 'messages.lost', 'outage.max', 'proxy.peakMemory'];
   if (plan.script?.hasDeliveries) return ['delivery.p50', 'delivery.p99', 'proxy.cpuPerDelivery', 'proxy.peakMemory'];
   if (plan.messages === 0) return ['handshake.mean', 'handshake.p99', 'proxy.peakMemory', 'proxy.memoryPerConnection'];

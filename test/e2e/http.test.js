@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { findProgram } from '../../src/host/programs.js';
 import { metricNamed } from '../../src/results/metrics.js';
+import { assertFindings } from '../support/findings.js';
 import { findingCodes, folderWith, measured, needs, needsLinux, ROOT, skipIf, wsbattle } from '../support/wsbattle.js';
 
 const SHORT = '--duration 1s --repeat 1';
@@ -58,6 +59,7 @@ test('nginx serves files of the size asked for, over the cipher of the study', n
   const { trial } = await measured(0, 'battle nginx-http --sweep requests --proxy-workers 1 --tls -B 10KiB', SHORT);
   assert.equal(trial.negotiated.cipher, 'ECDHE-RSA-AES256-GCM-SHA384');
   assert.ok(trial.bytes.received / trial.rtt.count > 10_240 && trial.proxy.cpuMs > 0);
+  assertFindings(trial, { lacks: 'connects-untimed' });
 });
 
 for (const size of [100, 100_000]) {
@@ -137,6 +139,10 @@ proxies: [http-proxy, nginx, haproxy, traefik, caddy, { name: resuming, use: ngi
       ['resuming'],
     );
     assert.deepEqual(result.findings, []);
-    for (const trial of result.trials) assert.ok(perRequest(trial) < 0.5, trial.target);
+    for (const trial of result.trials) {
+      assert.ok(perRequest(trial) < 0.5, trial.target);
+      assertFindings(trial, { has: 'connects-untimed' });
+      assert.equal(trial.rtt, null);
+    }
   },
 );

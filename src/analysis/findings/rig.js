@@ -112,6 +112,14 @@ export const RIG_FINDINGS = {
       'This server resumes TLS sessions, so most handshakes were short ones, and the trial is not ranked.',
     remedy: 'Turn its session cache and tickets off.',
   },
+  'connects-untimed': {
+    severity: 'note',
+    withholdsTimes: true,
+    check: (_, { keepalive }) =>
+      keepalive === false &&
+      'wrk starts its clock after connecting and TLS, which are most of a request without keepalive, so there is no latency.',
+    remedy: 'Compare the rates.',
+  },
   'unequal-tls': { severity: 'warning', checkWhole: unequalTls },
   'backends-uneven': {
     severity: 'warning',
