@@ -23,6 +23,8 @@ import { FILES_FOLDER, literalArgument, MAX_INPUT_BYTES, podArguments, SECRETS_F
 /** The `node` user of the image. */
 const USER_ID = 1000;
 const MIB = 2 ** 20;
+/** `apply` takes no object over 256 KiB, and cannot run a Job again. This also waits until the old pods are gone. */
+const SUBMIT = 'kubectl replace --force --cascade=foreground -f -';
 
 /** Room for the processes, and for each connection with its kernel buffers. @param {import('../plan/load-plan.js').LoadPlan} load @param {JobChoices} choices */
 function memoryFor(load, { shards, cpus }) {
@@ -46,11 +48,12 @@ function instructions({ name, startAt, withSecret }, secrets) {
     path ? `--from-file=${key}=${path}` : `--from-literal=${key}=${hint}`,
   );
   const secretLines = [
-    'First create its Secret, with the real values (or print it with --with-secret):',
-    `  kubectl create secret generic ${name} ${shellQuote.quote(sources)}`,
+    'But first create its Secret, with the real values (or print it with --with-secret):',
+    `  kubectl create secret generic ${name} ${shellQuote.quote(sources)} --dry-run=client -o yaml | ${SUBMIT}`,
   ];
   const lines = [
-    `The pods begin at ${startAt}; apply this before then.`,
+    `The pods begin at ${startAt}. Before then, give this to:`,
+    `  ${SUBMIT}`,
     ...(secrets.length > 0 && !withSecret ? secretLines : []),
     'When the Job is complete:',
     `  kubectl logs -l job-name=${name} --tail=-1 | wsbattle merge -`,

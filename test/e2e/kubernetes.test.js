@@ -117,20 +117,33 @@ test(
       },
     });
     const users = Array.from({ length: 42 }, (_, i) => `user${i}`);
-    const cwd = folderWith(t, { 'users.csv': `user\n${users.join('\n')}\n`, 'hello.txt': 'hello {{user}}' });
+    const cwd = folderWith(t, {
+      'users.csv': `user\n${users.join('\n')}\n`,
+      'hello.txt': 'hello {{user}}',
+      'large.txt': 'x'.repeat(600_000),
+    });
     // It would be expanded, were it not escaped.
     const origin = 'http://$(JOB_COMPLETION_INDEX).test';
-    const { text } = await printed(
+    const submit = ({ text }) => {
+      const [, words] = /^# {3}kubectl (replace .*)/m.exec(text);
+      cluster.kubectl(`${words} --validate=strict --warnings-as-errors`, text);
+    };
+    const podsOf = (count) =>
+      until(() => {
+        const { items } = cluster.get('pods -l job-name=wsbattle');
+        return items.length === count && items;
+      });
+    // An earlier run, with a file that is too large for `kubectl apply`.
+    submit(await printed('--with-secret --shards 3 --message @large.txt', TARGET, { cwd }));
+    await podsOf(3);
+    const job = await printed(
       '--with-secret --cpus 1 -A 42 -M 5 --hold 4s --data users.csv --message @hello.txt',
       ['-H', 'Authorization: Bearer $$-{{user}}', '--origin', origin, '--threshold', 'rtt.p99<1m'],
       ['--start-at', new Date(Date.now() + 8000).toISOString(), `${server.url}/chat?token=hush`],
       { cwd },
     );
-    cluster.kubectl('apply --validate=strict --warnings-as-errors -f -', text);
-    const pods = await until(() => {
-      const { items } = cluster.get('pods -l job-name=wsbattle');
-      return items.length === 4 && items;
-    });
+    submit(job);
+    const pods = await podsOf(4);
     const stored = {
       'secret/wsbattle': cluster.get('secret/wsbattle'),
     };

@@ -59,7 +59,7 @@ export async function controlPlane(t) {
   namespace.daemon([
     'kube-controller-manager',
     kubeconfig,
-    '--controllers=job,serviceaccount',
+    '--controllers=job,serviceaccount,garbagecollector',
     '--leader-elect=false',
     '--secure-port=0',
   ]);
