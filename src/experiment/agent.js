@@ -42,6 +42,11 @@ export class Agent {
     return Reflect.apply(rig[method], rig, args);
   }
 
+  /** @param {import('../rig/view.js').Endpoint} endpoint */
+  async reaches(endpoint) {
+    return (await import('../rig/ports.js')).isListening(endpoint);
+  }
+
   async wrkVersion() {
     return (await import('../load/wrk/wrk.js')).wrkVersion();
   }

@@ -31,6 +31,7 @@ export async function greetHost(agent, planned) {
     clockAheadMs,
     clockErrorMs,
     isLocal: !planned,
+    destination: planned?.destination,
     address: planned?.address ?? null,
     /** @type {import('../load/load-group.js').Load} */
     load: Object.fromEntries(steps),
@@ -43,6 +44,8 @@ export async function greetHost(agent, planned) {
     rig: (method, ...args) => agent.callRig(method, args),
     /** @type {Agent['startLoad']} */
     startLoad: (...args) => agent.startLoad(...args),
+    /** @type {Agent['reaches']} */
+    reaches: (endpoint) => agent.reaches(endpoint),
     wrkVersion: () => agent.wrkVersion(),
     clear: () => agent.clear(),
   };

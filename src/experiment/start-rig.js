@@ -156,7 +156,7 @@ async function startProxy({ topology, point, tls }, spec, backends, cpus) {
   const count = ownWorkers ?? workers;
   const why =
     !ownWorkers && workers <= neededWorkers
-      ? `to fit ${formatCount(peakConnections)} connections under the open-file limit`
+      ? `to fit ${formatCount(peakConnections)} connections under the limits on open files and ports`
       : 'by its own config, so it is not like the others';
   const ran = ownWorkers ? counted(count, 'worker', 'workers') : counted(count, 'worker process', 'worker processes');
   const code = count > proxyWorkers ? 'more-processes' : ownWorkers && count < proxyWorkers && 'fewer-workers';

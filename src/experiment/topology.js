@@ -35,6 +35,9 @@ export async function connectHosts({ hosts, access }, teardown) {
       return host;
     }),
   );
+  const callers = [...(proxy.isLocal ? loads : []), ...(backend.isLocal ? [proxy, ...loads] : [])];
+  for (const caller of new Set(callers.filter(({ isLocal }) => !isLocal)))
+    caller.clientAddress = await (await import('./way-back.js')).wayBackFrom(caller);
   return { proxy, backend, loads: [...new Set(loads)] };
 }
 

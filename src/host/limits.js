@@ -3,6 +3,7 @@ import { readProc } from './proc.js';
 
 /** Descriptors that a process needs besides its connections. */
 const RESERVED_FILES = 64;
+const MOST_FILES = 2 ** 20;
 const IANA_EPHEMERAL_PORTS = 16_384;
 
 /** @param {string} name */
@@ -15,7 +16,14 @@ export const sysctl = (name) =>
 /** Files that one process may open. Node raises its own limit to the hard one, and its children inherit that. */
 export function openFileLimit() {
   const limit = /^Max open files\s+(\S+)/m.exec(readProc('self/limits') ?? '')?.[1];
-  return Number(limit ?? execFileSync('/bin/sh', ['-c', 'ulimit -n'], { encoding: 'utf8' })) || 2 ** 20;
+  return limit ? Number(limit) || MOST_FILES : askFileLimit();
+}
+
+/** Outside Linux. macOS and the BSDs cap what `ulimit` reports, even "unlimited", with a limit of the kernel's. */
+export function askFileLimit() {
+  const script = 'ulimit -n; PATH="$PATH:/usr/sbin" sysctl -n kern.maxfilesperproc 2>/dev/null; true';
+  const limits = execFileSync('/bin/sh', ['-c', script], { encoding: 'utf8' }).split('\n').map(Number);
+  return Math.min(MOST_FILES, ...limits.filter(Boolean));
 }
 
 export const socketsPerProcess = () => Math.max(1, openFileLimit() - RESERVED_FILES);

@@ -25,6 +25,14 @@ export async function freePorts(address, count, fixedPort) {
   return ports;
 }
 
+/** @param {import('./view.js').Endpoint} endpoint */
+export async function isListening({ address, port }) {
+  const socket = connect(port, address);
+  const hasConnected = await once(socket, 'connect', { signal: AbortSignal.timeout(1000) }).then(Boolean, () => false);
+  socket.on('error', () => {}).destroy();
+  return hasConnected;
+}
+
 /**
  * @param {import('../host/child.js').Child} child
  * @param {string} name
@@ -32,10 +40,7 @@ export async function freePorts(address, count, fixedPort) {
  */
 export async function waitUntilListening(child, name, { address, port }, withinMs = READY_WITHIN_MS) {
   for (const giveUpAtMs = nowMs() + withinMs; child.ending === null; await sleep(RETRY_MS)) {
-    const socket = connect(port, address);
-    const isListening = await once(socket, 'connect', { signal: AbortSignal.timeout(1000) }).then(Boolean, () => false);
-    socket.on('error', () => {}).destroy();
-    if (isListening) return;
+    if (await isListening({ address, port })) return;
     if (nowMs() > giveUpAtMs)
       throw new StartError(
         child.explain(name, `did not listen on ${hostAndPort(address, port)} within ${withinMs / 1000} s`),

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { StartError } from '../base/errors.js';
+import { MeasureError, StartError } from '../base/errors.js';
+import { IS_LINUX } from '../host/proc.js';
 import { countLeaves, processesIn } from '../host/process-tree.js';
 import { makeScratchFolder } from '../host/scratch.js';
 import { openLogSink } from './log-sink.js';
@@ -9,7 +10,7 @@ import { nameOf, prepareProgram, withUsersLines } from './program.js';
 import { readRequestLog } from './request-log.js';
 import { Service } from './service.js';
 import { varsForVersion } from './version-vars.js';
-import { processesNeeded, templateView } from './view.js';
+import { chainsNeeded, processesNeeded, templateView } from './view.js';
 
 /** @import { Setup, Endpoint } from './view.js' */
 /** @typedef {{ file: string, sha256: string, text: string, isBuiltIn: boolean, settings?: Record<string, string>, missing?: string[] }} RenderedConfig */
@@ -18,7 +19,7 @@ import { processesNeeded, templateView } from './view.js';
  * @typedef {object} Started
  * @property {Endpoint[]} endpoints
  * @property {RenderedConfig[]} configs
- * @property {number} neededWorkers What the open-file limit called for.
+ * @property {number} neededWorkers What the limits on files and ports called for.
  * @property {number} workers The most worker processes that a program of the chain really runs.
  */
 
@@ -43,7 +44,8 @@ export async function startPrograms(role, chain, setup, { backends, portCount, f
   const scratch = makeScratchFolder();
   teardown.add(scratch.remove);
   const needed = processesNeeded(setup.peakConnections, Math.max(...chain.map(({ filesEach }) => filesEach)));
-  const workers = Math.max(setup.workers, needed);
+  const chainCount = chain.length > 1 ? chainsNeeded(setup.peakConnections, needed) : 1;
+  const workers = Math.max(setup.workers, needed, chainCount);
   /** @type {(import('./service.js').Running & { folder: string, position: number })[]} */
   const running = [];
   /** @type {import('../host/child.js').Child[]} */
@@ -55,33 +57,41 @@ export async function startPrograms(role, chain, setup, { backends, portCount, f
 
   for (const [position, program] of [...chain.entries()].reverse()) {
     const ownSetup = position === 0 ? setup : { ...setup, address: '127.0.0.1', tls: null };
-    const ports = await freePorts(ownSetup.address, portCount, fixedPort);
-    // Threads share one open-file limit, so more files take more copies of the program, all on one port.
-    const copies = program.scale === 'threads' ? needed : 1;
-    const processes = program.scale === 'threads' ? copies : workers;
+    // Threads share one open-file limit, so more files take more copies of the program.
+    const copies = chainCount > 1 ? chainCount : program.scale === 'threads' ? needed : 1;
+    // Clients know one port. Behind it, each copy of a chain has its own.
+    const hasOwnPorts = chainCount > 1 && position > 0;
+    if (copies > 1 && !IS_LINUX)
+      throw new MeasureError(
+        `${nameOf(program)} needs ${copies} processes on one port for this load, and only Linux spreads connections over them`,
+      );
+    const ports = await freePorts(ownSetup.address, hasOwnPorts ? copies : portCount, fixedPort);
     const vars = { ...(await varsForVersion(program)), ...setup.vars };
-    const view = templateView(
-      { ...ownSetup, vars },
-      {
-        ports,
-        backends: endpoints,
-        workers: Math.ceil(workers / copies),
-        processes,
-        isBackend: role === 'backend',
-        filesEach: program.filesEach,
-        logSink: program.config?.needsLogSink ? await openLogSink(teardown) : undefined,
-      },
-    );
+    const logSink = program.config?.needsLogSink ? await openLogSink(teardown) : undefined;
+    const workersEach = Math.ceil(workers / copies);
+    const upstreams = endpoints;
     endpoints = ports.map((port) => ({ address: ownSetup.address, port }));
     for (let copy = 0; copy < copies; copy++) {
       const folder = join(scratch.path, `${position}-${copy}`);
+      const view = templateView(
+        { ...ownSetup, vars },
+        {
+          ports: hasOwnPorts ? [ports[copy]] : ports,
+          backends: chainCount > 1 && position < chain.length - 1 ? [upstreams[copy]] : upstreams,
+          workers: workersEach,
+          processes: program.scale === 'threads' ? copies : copies * workersEach,
+          isBackend: role === 'backend',
+          filesEach: program.filesEach,
+          logSink,
+        },
+      );
       const { launch, config, ...ways } = prepareProgram(program, {
         folder,
         view,
         files: filesFor(ownSetup),
         cpus: setup.cpus,
       });
-      const [endpoint] = endpoints;
+      const endpoint = endpoints[hasOwnPorts ? copy : 0];
       const relaunch = async () => {
         const child = launch();
         children.push(child);

@@ -1,7 +1,8 @@
 import { MeasureError } from '../base/errors.js';
 import { formatCount } from '../base/quantity.js';
 import { hostAndPort } from '../host/addresses.js';
-import { listenBacklog, openFileLimit, REMEDIES, socketsPerProcess } from '../host/limits.js';
+import { ephemeralPorts, listenBacklog, openFileLimit, REMEDIES, socketsPerProcess } from '../host/limits.js';
+import { IS_LINUX } from '../host/proc.js';
 
 /** @typedef {{ address: string, port: number }} Endpoint */
 
@@ -19,6 +20,8 @@ import { listenBacklog, openFileLimit, REMEDIES, socketsPerProcess } from '../ho
 
 /** The kernel spreads connections over processes by a hash, so some get more than their share. */
 const HEADROOM = 1.15;
+/** Other sockets, and those that have just closed, hold the rest. */
+const USABLE_PORT_SHARE = 0.6;
 const LEAST_CONNECTION_SLOTS = 1024;
 const MOST_PROCESSES = 128;
 /** After a reload, old workers stay for as long as their tunnels do. */
@@ -35,6 +38,16 @@ export function processesNeeded(peakConnections, filesEach) {
   throw new MeasureError(
     `${formatCount(peakConnections)} connections need ${formatCount(needed)} processes under the limit of ${formatCount(openFileLimit())} open files. Raise it: ${REMEDIES.openFiles}`,
   );
+}
+
+/**
+ * How many copies of a chain of programs it takes, since each hop within one has just one pair of addresses.
+ * @param {number} peakConnections
+ * @param {number} processCount What the open-file limit calls for.
+ */
+export function chainsNeeded(peakConnections, processCount) {
+  const count = Math.ceil(peakConnections / (USABLE_PORT_SHARE * ephemeralPorts()));
+  return count > 1 ? Math.max(count, processCount) : 1;
 }
 
 /**
@@ -69,6 +82,7 @@ export function templateView(
     allConnections: connections * processes,
     sockets: 2 * connections + 32,
     backlog: listenBacklog(),
+    reusePort: IS_LINUX,
     tls: tls !== null,
     tlsVersion: tls?.version,
     tls13: tls?.version === '1.3',

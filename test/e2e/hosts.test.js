@@ -133,6 +133,24 @@ test('roles that are not named stay local', NEEDS_HOSTS, async (t) => {
   assert.ok(result.configs.some(({ text }) => text.includes(`server ${ADDRESSES.controller}:`)));
 });
 
+test(
+  'through a bastion, a local role listens where the host reaches it, or the cause is named',
+  NEEDS_HOSTS,
+  async (t) => {
+    const hosts = await sshHosts(t);
+    const battle = [
+      'battle --proxies nginx -A 30 -W 1 --on proxy=proxy-by-bastion',
+      hosts.access(),
+      hosts.onController(),
+    ];
+    assertCounts((await measured(0, ...battle)).trial, { connections: 30, messages: 30 });
+    hosts.proxy.ip(`route add blackhole ${ADDRESSES.controller}`);
+    const { code, stderr } = await wsbattle(...battle);
+    assert.match(stderr, /proxy-by-bastion cannot connect back .* 192\.0\.2\.2, a bastion/);
+    assert.equal(code, 3);
+  },
+);
+
 test('a host with another version is refused before any trial', NEEDS_HOSTS, async (t) => {
   const hosts = await sshHosts(t);
   const other = folderWith(t, {

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { openFileLimit } from '../../src/host/limits.js';
+import { askFileLimit, openFileLimit } from '../../src/host/limits.js';
+import { needsNamespaces, networkNamespace } from '../support/namespaces.js';
 import { echoCommand, rawServer, upgradeResponse, wsServer } from '../support/servers.js';
-import { findingCodes, HELD_OR_LATE, measured, skipIf, wsbattle } from '../support/wsbattle.js';
+import { findingCodes, folderWith, HELD_OR_LATE, measured, skipIf, wsbattle } from '../support/wsbattle.js';
 
 test('server and report both see a peak of 200 held connections', async (t) => {
   const server = await wsServer(t);
@@ -25,6 +28,29 @@ test('too few ports are named before the run', async (t) => {
   const { code, stderr } = await wsbattle('-A 70000 --hold 1s --local-address 127.0.0.1', server.url);
   assert.deepEqual([code, server.connections], [3, 0]);
   assert.match(stderr, /ephemeral ports.*--local-address/);
+});
+
+test(
+  'a chain of proxies holds more connections than one hop has ports',
+  needsNamespaces('hitch', 'haproxy'),
+  async (t) => {
+    const namespace = await networkNamespace(t);
+    namespace.run(['sh', '-c', 'echo 40000 40399 > /proc/sys/net/ipv4/ip_local_port_range']);
+    const { trial } = await measured(0, 'battle --proxies haproxy-hitch --tls --tls-key ecdsa -A 500 --hold 0', {
+      shell: namespace.shell,
+    });
+    assert.deepEqual([trial.connections.peak, trial.served.connections], [500, 500]);
+  },
+);
+
+test("outside Linux, the open-file limit is the lesser of the shell's and the kernel's", (t) => {
+  const folder = folderWith(t, { sysctl: '#!/bin/sh\n[ "$2" = kern.maxfilesperproc ] && echo 77' });
+  assert.equal(askFileLimit() > 77, true);
+  chmodSync(join(folder, 'sysctl'), 0o755);
+  const { PATH } = process.env;
+  t.after(() => Object.assign(process.env, { PATH }));
+  process.env.PATH = `${folder}:${PATH}`;
+  assert.equal(askFileLimit(), 77);
 });
 
 test('a server that falls silent is not tried for ever, even while other connections are held', async (t) => {

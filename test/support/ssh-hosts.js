@@ -35,6 +35,9 @@ export async function sshHosts(t) {
     'IdentityAgent none',
     `UserKnownHostsFile ${knownHosts}`,
     'UpdateHostKeys no',
+    'Host proxy-by-bastion',
+    `HostName ${ADDRESSES.proxy}`,
+    'ProxyJump load',
     ...Object.keys(remotes).flatMap((name) => [`Host ${name}`, `HostName ${ADDRESSES[name]}`]),
   ];
   writeFileSync(sshConfig, clientLines.join('\n'));
