@@ -25,6 +25,8 @@ export class Deferred {
   }
 
   #resume = () => {
-    for (const user of this.#users.splice(0)) user.onIdle(this.#clock.nowMs());
+    const users = this.#users;
+    this.#users = [];
+    for (const user of users) user.onIdle(this.#clock.nowMs());
   };
 }

@@ -5,9 +5,8 @@ import { reportsError } from '../json.js';
 
 const ENGINE = { open: '0', close: '1', ping: '2', pong: '3', message: '4' };
 const PACKET = { connect: '0', disconnect: '1', event: '2', ack: '3', refusal: '4', binaryEvent: '5', binaryAck: '6' };
-const WITH_ARGUMENTS = [PACKET.event, PACKET.ack, PACKET.binaryEvent, PACKET.binaryAck];
 /** After the two types: attachments, namespace and id. */
-const HEAD = /^4[0-6](?:(\d+)-)?(\/[^,]*,?)?(\d*)/;
+const HEAD = /^4[0-6](?:(\d+)-)?(?:\/[^,]*,?)?(\d*)/;
 const URL_PARTS = /^(\w+:\/\/[^/?]*)([^?]*)\??(.*)$/s;
 
 export const ignoresBytes = true;
@@ -39,6 +38,12 @@ export const address = (url) => takeApart(url).engineUrl;
 export function check(payload) {
   if (!Array.isArray(payload) || typeof payload[0] !== 'string')
     throw new Error('a Socket.IO payload reads [event, ...arguments]');
+}
+
+/** @param {unknown} data */
+function listOf(data) {
+  if (!Array.isArray(data)) throw new Error('a packet has no list of arguments');
+  return data;
 }
 
 /** @implements {Protocol} */
@@ -94,19 +99,20 @@ export default class SocketIo {
   /** @param {string} text */
   #takePacket(text) {
     const link = this.#link;
-    const [head, attachments, , id] = HEAD.exec(text) ?? [];
-    if (!head) throw new Error('this is no Socket.IO packet');
+    const found = HEAD.exec(text);
+    if (!found) throw new Error('this is no Socket.IO packet');
+    // By index, since taking a match apart as a list runs an iterator.
+    const { 0: head, 1: attachments, 2: id } = found;
     const data = text.length > head.length ? JSON.parse(text.slice(head.length)) : undefined;
-    if (WITH_ARGUMENTS.includes(text[1]) && !Array.isArray(data)) throw new Error('a packet has no list of arguments');
     this.#attachmentCount = attachments ? Number(attachments) : 0;
     switch (text[1]) {
       case PACKET.ack:
       case PACKET.binaryAck:
-        return void (reportsError(data[0]) ? link.error(Number(id), data) : link.reply(Number(id), data));
+        return void (reportsError(listOf(data)[0]) ? link.error(Number(id), data) : link.reply(Number(id), data));
       case PACKET.event:
       case PACKET.binaryEvent:
         if (id) this.#write(PACKET.ack, `${id}[]`);
-        return link.push(data, text);
+        return link.push(listOf(data), text);
       case PACKET.connect:
         return link.opened();
       default:

@@ -1,3 +1,5 @@
+// The global of this name is a getter, which each message would call.
+import { Buffer } from 'node:buffer';
 import { messageOf } from '../../base/errors.js';
 import { sumOf } from '../../base/numbers.js';
 import { checkBrackets } from '../../protocols/json.js';

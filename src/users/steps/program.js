@@ -100,7 +100,8 @@ function compileStep({ key, name, place, argument, expect, capture = {}, joins, 
 export function compileSteps(steps, protocol, env) {
   const compiled = steps.map((step) => compileStep(step, protocol));
   return async (user) => {
-    for (const { name, run, argumentOf, expectOf, captures, needs, joinedOf, topicOf } of compiled) {
+    for (let i = 0; i < compiled.length; i++) {
+      const { name, run, argumentOf, expectOf, captures, needs, joinedOf, topicOf } = compiled[i];
       /** @type {string | undefined} The same throughout a step, so that `expect` can look for it. */
       let uuid;
       /** @type {Lookup} */
@@ -113,7 +114,7 @@ export function compileSteps(steps, protocol, env) {
       };
       const options = { name, expect: expectOf(lookup), needs };
       const reply = await run(user, argumentOf(lookup), options);
-      for (const { own, path } of captures) user.data[own] = valueAt(reply, path);
+      if (needs) for (const { own, path } of captures) user.data[own] = valueAt(reply, path);
       if (joinedOf) user.join(joinedOf(lookup));
     }
   };
