@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram } from '../src/host/programs.js';
 import { Sampler } from '../src/host/sampler.js';
-import { ECHO, here, median, onClientCpu, ROUNDS, rounded, startServer, timed, WSBATTLE } from './tools.js';
+import { ECHO, here, inBatches, median, onClientCpu, ROUNDS, rounded, startServer, timed, WSBATTLE } from './tools.js';
 
 const USER_COUNT = 100;
 const REQUEST_COUNTS = [200, 1200];
@@ -37,6 +37,9 @@ function requesters(protocol) {
     ...(isSocketIo && {
       'socket.io-client': (url, count) => [process.execPath, own('socket-io-client.js'), url, USER_COUNT, count],
     }),
+    ...(isSocketIo && {
+      'a bare socket': (url, count) => [process.execPath, own('socket-io-bare.js'), url, USER_COUNT, count],
+    }),
     ...(k6 && { k6: (url, count) => inK6('k6-requests.js', { url, protocol, userCount: USER_COUNT, count }) }),
     ...(isSocketIo &&
       artillery && {
@@ -52,15 +55,15 @@ function requesters(protocol) {
  * Each client's CPU for one more of `counts`, in every round. It is the difference of a long run and a short one,
  * which leaves start-up out. The server must have had that many messages from each sender.
  */
-async function costsOf(clients, serverCommand, counts, senderCount) {
+async function costsOf(clients, serverCommand, counts, senderCount, place) {
   const costsUs = Object.fromEntries(Object.keys(clients).map((name) => [name, []]));
   const [few, many] = counts;
   for (let round = 0; round < ROUNDS; round++)
     for (const [name, command] of Object.entries(clients)) {
-      const server = await startServer(serverCommand);
+      const server = await startServer(serverCommand, place);
       let served;
       try {
-        const [short, long] = counts.map((count) => timed(onClientCpu(command(server.url, count))).cpuMs);
+        const [short, long] = counts.map((count) => timed((place ?? onClientCpu)(command(server.url, count))).cpuMs);
         costsUs[name].push((1000 * (long - short)) / (many - few));
       } finally {
         served = await server.stop();
@@ -79,11 +82,19 @@ const ratiosTo = (ownUs, peers) =>
     ]),
   );
 
-/** CPU for a request and its reply, on a real server of each protocol. */
-export async function applications() {
+/**
+ * CPU for a request and its reply, on a real server of each protocol. A client that is quicker than the server sleeps
+ * before each reply, and is charged for waking up.
+ */
+export const applications = () => requests();
+
+/** The same where a client always finds replies waiting, as it does when its core is full. */
+export const applicationsBusy = () => requests(inBatches);
+
+async function requests(place) {
   const table = {};
   for (const protocol of ['socket.io', 'json-rpc']) {
-    const costsUs = await costsOf(requesters(protocol), serverOf(protocol), REQUEST_COUNTS, USER_COUNT);
+    const costsUs = await costsOf(requesters(protocol), serverOf(protocol), REQUEST_COUNTS, USER_COUNT, place);
     const { steps, module, ...peers } = costsUs;
     for (const [form, ownUs] of Object.entries({ steps, module }))
       table[`${protocol}, ${form}`] = {

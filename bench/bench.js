@@ -1,13 +1,14 @@
 // npm run bench [-- SECTION...]. ROUNDS sets the rounds, and K6 and ARTILLERY name those where they are not on PATH.
-import { applications, dataFile, deliveries, heldUsers } from './applications.js';
-import { memory, pacing, reports, sampling, soak, startup } from './corners.js';
+import { applications, applicationsBusy, dataFile, deliveries, heldUsers } from './applications.js';
+import { memory, pacing, reports, sampling, soak, soakSteps, startup } from './corners.js';
 import { clients, servers } from './peers.js';
-import { agreement, cost, gate, planted, twins } from './verdicts.js';
+import { agreement, cost, gate, planted, same, winners } from './verdicts.js';
 import { watching } from './watching.js';
 
 const USUAL = {
   clients,
   applications,
+  applicationsBusy,
   deliveries,
   heldUsers,
   dataFile,
@@ -19,8 +20,8 @@ const USUAL = {
   reports,
   watching,
 };
-const VERDICTS = { planted, twins, agreement, cost, gate };
-const SECTIONS = { ...USUAL, ...VERDICTS, soak };
+const VERDICTS = { planted, same, winners, agreement, cost, gate };
+const SECTIONS = { ...USUAL, ...VERDICTS, soak, soakSteps };
 const typed = process.argv.slice(2).flatMap((name) => (name === 'verdicts' ? Object.keys(VERDICTS) : name));
 const names = typed.length > 0 ? typed : Object.keys(USUAL);
 

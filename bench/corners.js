@@ -7,7 +7,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pidusage from 'pidusage';
 import { maxOf, sumOf } from '../src/base/numbers.js';
 import { Sampler } from '../src/host/sampler.js';
-import { ECHO, median, onClientCpu, rounded, startServer, timed, trialOf, WSBATTLE } from './tools.js';
+import { ECHO, here, median, onClientCpu, rounded, startServer, timed, trialOf, WSBATTLE } from './tools.js';
+
+const SOAK_USERS = 50_000;
+const SOAK_WORKERS = 3;
 
 const bytesOf = ({ memoryBytes }) => memoryBytes;
 const coresOf = ({ workers }) => sumOf(workers, ({ cpuMs, elapsedMs }) => cpuMs / elapsedMs);
@@ -23,8 +26,10 @@ async function memorySeries(flags) {
   const child = start(onClientCpu([...WSBATTLE, ...flags]));
   const sampler = new Sampler([child.pid]);
   await sampler.start();
-  await once(child, 'exit');
-  return (await sampler.finish()).series;
+  const [code] = await once(child, 'exit');
+  const { series } = await sampler.finish();
+  if (code !== 0) throw new Error(`wsbattle ${flags.join(' ')} exited with ${code}`);
+  return series;
 }
 
 export const memory = () =>
@@ -35,16 +40,30 @@ export const memory = () =>
     return { 'kB for each held connection, from 1,000 to 19,000': rounded((many - few) / 18_000 / 1000) };
   });
 
+const megabytesByMinute = (series) =>
+  Object.fromEntries(
+    [1, 3, 5, 7, 9].map((minute) => [
+      `MB in minute ${minute + 1}`,
+      rounded(median(series.filter(({ atMs }) => Math.floor(atMs / 60_000) === minute).map(bytesOf)) / 1e6),
+    ]),
+  );
+
 /** Ten minutes long, so it runs only when it is named. */
 export const soak = () =>
+  withEcho(async (url) =>
+    megabytesByMinute(await memorySeries(['-W', 1, '-A', 5000, '--rate', 5000, '--duration', '10m', url])),
+  );
+
+/** The same for users with steps who think. What as many workers take with one user each is not the users'. */
+export const soakSteps = () =>
   withEcho(async (url) => {
-    const series = await memorySeries(['-W', 1, '-A', 5000, '--rate', 5000, '--duration', '10m', url]);
-    return Object.fromEntries(
-      [1, 3, 5, 7, 9].map((minute) => [
-        `MB in minute ${minute + 1}`,
-        rounded(median(series.filter(({ atMs }) => Math.floor(atMs / 60_000) === minute).map(bytesOf)) / 1e6),
-      ]),
-    );
+    const test = ['run', here('applications/thinking.yaml'), url, '-W', SOAK_WORKERS];
+    const emptyBytes = maxOf(await memorySeries([...test, '-A', SOAK_WORKERS, '--duration', '3s']), bytesOf);
+    const table = megabytesByMinute(await memorySeries([...test, '-A', SOAK_USERS, '--duration', '10m']));
+    return {
+      ...table,
+      'kB a user': rounded((1e6 * maxOf(Object.values(table), Number) - emptyBytes) / SOAK_USERS / 1000),
+    };
   });
 
 export const pacing = () =>

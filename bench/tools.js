@@ -15,12 +15,18 @@ const [clientCpu, serverCpu] = assignableCpus();
 if (serverCpu === undefined) throw new Error('The benchmark needs Linux, taskset and two CPUs.');
 export const onClientCpu = (command) => ['taskset', '-c', clientCpu, ...command];
 
+/** A batch process takes the CPU from no other as it wakes, so each side works through all that has come. */
+export const inBatches = (command) => ['chrt', '--batch', 0, ...onClientCpu(command)];
+
 export const ECHO = [...WSBATTLE, 'echo', '--port', 0, '--json'];
 export const STOCK_ECHO = [process.execPath, here('stock-server.js')];
 
-/** Starts a server on a CPU of its own. `stop` gives its counts, and the CPU that it used once it was listening. */
-export async function startServer(command) {
-  const child = spawn('taskset', ['-c', serverCpu, ...command].map(String));
+const onServerCpu = (command) => ['taskset', '-c', serverCpu, ...command];
+
+/** Starts a server, by default on a CPU of its own. `stop` gives its counts, and its CPU once it was listening. */
+export async function startServer(command, place = onServerCpu) {
+  const [program, ...args] = place(command).map(String);
+  const child = spawn(program, args);
   const [url] = /wss?:\S+/.exec(await once(child.stderr, 'data'));
   const sampler = new Sampler([child.pid]);
   await sampler.start();

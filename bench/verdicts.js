@@ -85,17 +85,26 @@ export const planted = async () => ({
   '100 µs of delay is worse, in 60 s': await called('rtt.p50', { delayUs: 100 }, { rate: 1000 }),
 });
 
-export async function twins() {
-  const cpu = (result) => verdictOf(result, CPU, 'a', 'b');
-  const ratio = (result) => cpu(result).ratio;
-  const winners = () => tally(2 * BATTLES, { ...LOAD, proxies: TWINS, 'time-limit': '10s' }, hasWinner, ratio);
-  const isSame = (result) => cpu(result).call === 'same';
-  const table = {
-    'the same in CPU': await tally(BATTLES, { ...LOAD, proxies: TWINS, metrics: [CPU] }, isSame, ratio),
-    'a winner in any of four metrics': await winners(),
-  };
+const twinsInCpu = (result) => verdictOf(result, CPU, 'a', 'b');
+const ratioOfTwins = (result) => twinsInCpu(result).ratio;
+
+export const same = async () => ({
+  'the same in CPU': await tally(
+    BATTLES,
+    { ...LOAD, proxies: TWINS, metrics: [CPU] },
+    (result) => twinsInCpu(result).call === 'same',
+    ratioOfTwins,
+  ),
+});
+
+export async function winners() {
+  const count = () => tally(2 * BATTLES, { ...LOAD, proxies: TWINS, 'time-limit': '10s' }, hasWinner, ratioOfTwins);
+  const quiet = await count();
   const neighbour = spawn(process.execPath, ['-e', NEIGHBOUR], { stdio: 'ignore' });
-  return { ...table, 'a winner, beside a busy process': await winners().finally(() => neighbour.kill()) };
+  return {
+    'a winner in any of four metrics': quiet,
+    'a winner, beside a busy process': await count().finally(() => neighbour.kill()),
+  };
 }
 
 /** Whether turns change what is measured. One after another, it takes a hundred rounds to know a ratio to 5%. */

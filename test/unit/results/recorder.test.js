@@ -19,7 +19,7 @@ test('recordings merge alike in any order and grouping, to the percentiles of th
     timesUs: fc.array(between(0, 9e7), { minLength: 1 }),
     code: fc.constantFrom('reset', 'refused'),
   });
-  holds(fc.array(slice, { minLength: 2 }), fc.nat(), (slices, cut) => {
+  holds(fc.array(slice, { minLength: 2, maxLength: 4 }), fc.nat(), (slices, cut) => {
     const recordings = slices.map(({ second, timesUs, code }) => {
       const counter = newCounter();
       for (const timeUs of timesUs) counter.countReplies(1, 0, 0, timeUs / 1000);

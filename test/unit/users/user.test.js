@@ -94,12 +94,12 @@ test('a handshake that fails is a failure and no drop, and one that we break off
   const refused = arrive();
   refused.server.say('HTTP/1.1 503 No\r\n\r\n');
   assert.deepEqual(
-    [refused.counter.callsTo('countFailed').length, refused.tally()],
+    [refused.counter.connections.callsTo('countFailed').length, refused.tally()],
     [1, { ...CLEAN, errors: ['http-503'] }],
   );
   const { user, counter, server } = arrive();
   user.windDown(0);
-  assert.deepEqual([counter.calls, server.socket.destroyed], [[], true]);
+  assert.deepEqual([counter.calls, counter.connections.calls, server.socket.destroyed], [[], [], true]);
 });
 
 test('a Close before the replies is one drop, which loses them, with its reason filtered', () => {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { compareResults } from '../../../src/analysis/compare.js';
-import { conclude } from '../../../src/analysis/conclusion.js';
-import { fakeBattle, seededNormal } from '../../support/results.js';
-import { autoBattle, costBattle, noisyTarget, shareOf } from '../../support/simulation.js';
+import { compareResults } from '../../src/analysis/compare.js';
+import { conclude } from '../../src/analysis/conclusion.js';
+import { fakeBattle, seededNormal } from '../support/results.js';
+import { autoBattle, costBattle, noisyTarget, shareOf } from '../support/simulation.js';
 
 /** The figures in docs/verdicts.md are from SIMULATIONS=1000. */
 const COUNT = Number(process.env.SIMULATIONS ?? 200);
