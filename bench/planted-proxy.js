@@ -45,7 +45,7 @@ function relay(client) {
   backend.on('data', (chunk) => {
     waiting.delete(client);
     client.write(chunk);
-    // With a reply on its way, burning would save the sleep before that reply, and so net less than it burns.
+    // With nothing in flight, burning delays no message, so both proxies read the same batches.
     if (waiting.size === 0 && messageCount >= nextBurnAtCount) burn();
   });
 }

@@ -21,7 +21,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y nginx
-          npm install --global "$WSBATTLE_PACKAGE"
+          npm install --global --allow-git=root --allow-remote=root "$WSBATTLE_PACKAGE"
       - name: Battle the new config against the old
         env:
           BASE: ${{ github.event.pull_request.base.sha }}

@@ -7,7 +7,7 @@ proxy-battle:
     GIT_DEPTH: "0"
   script:
     - apt-get update && apt-get install -y nginx
-    - npm install --global "$WSBATTLE_PACKAGE"
+    - npm install --global --allow-git=root --allow-remote=root "$WSBATTLE_PACKAGE"
     - >-
       wsbattle battle proxy/proxy-change.yaml --config proxy/nginx.conf --against "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
       -o battle.xml -o battle.html -o battle.json

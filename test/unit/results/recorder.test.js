@@ -5,7 +5,7 @@ import { sumOf } from '../../../src/base/numbers.js';
 import { Counter } from '../../../src/results/counter.js';
 import { Recorder } from '../../../src/results/recorder.js';
 import { TrialClock } from '../../../src/results/trial-clock.js';
-import { ascending, between, holds } from '../../support/properties.js';
+import { ascending, between, SEED } from '../../support/properties.js';
 
 function newCounter() {
   const counter = new Counter(new TrialClock(), { isPaced: false, messageStepMs: 0, connectionStepMs: 0 });
@@ -19,7 +19,7 @@ test('recordings merge alike in any order and grouping, to the percentiles of th
     timesUs: fc.array(between(0, 9e7), { minLength: 1 }),
     code: fc.constantFrom('reset', 'refused'),
   });
-  holds(fc.array(slice, { minLength: 2, maxLength: 4 }), fc.nat(), (slices, cut) => {
+  const property = fc.property(fc.array(slice, { minLength: 2, maxLength: 6 }), fc.nat(), (slices, cut) => {
     const recordings = slices.map(({ second, timesUs, code }) => {
       const counter = newCounter();
       for (const timeUs of timesUs) counter.countReplies(1, 0, 0, timeUs / 1000);
@@ -51,6 +51,8 @@ test('recordings merge alike in any order and grouping, to the percentiles of th
     assert.ok(Math.abs(whole.rtt.p50Ms - medianMs) <= medianMs / 1000);
     assert.ok(Math.abs(whole.rtt.meanMs - sumOf(pooledMs, Number) / pooledMs.length) < 1e-6);
   });
+  // Each draw encodes and decodes dozens of histograms.
+  fc.assert(property, { seed: SEED, numRuns: 20 });
 });
 
 test('counts past 32 bits survive a merge', () => {
