@@ -40,9 +40,17 @@ function rateOf({ spans, window }, name) {
   );
 }
 
-/** Round trips in the window, or messages sent in it where none expects a reply. @param {Trial} trial */
-const measuredMessages = ({ rtt, messages }) =>
-  messages.oneWay > 0 ? messages.answered + messages.oneWay - messages.warmup : (rtt?.count ?? 0);
+/**
+ * Round trips in the window. wrk times no handshakes, and without keepalive counts requests that it cannot time.
+ * @param {Trial} trial
+ */
+const roundTrips = ({ rtt, handshake, messages }) => rtt?.count ?? (handshake ? 0 : messages.answered - messages.warmup);
+
+/** The same, or messages sent in it where none expects a reply. @param {Trial} trial */
+function measuredMessages(trial) {
+  const { answered, oneWay, warmup } = trial.messages;
+  return oneWay > 0 ? answered + oneWay - warmup : roundTrips(trial);
+}
 
 /** Bytes received, less the warm-up's share. @param {Trial} trial */
 const measuredBytes = ({ bytes, messages }) => bytes.received * (1 - (ratio(messages.warmup, messages.sent) ?? 0));
@@ -204,7 +212,7 @@ export const METRICS = [
   metric('messages.unsolicited', 'Unsolicited', 'count', null, (trial) => trial.messages.unsolicited),
   metric('messages.lost', 'Lost', 'count', 'lower', (trial) => trial.messages.lost),
   metric('messages.rate', 'Message rate', 'rate', 'higher', (trial) => rateOf(trial, 'messages')),
-  metric('requests.rate', 'Requests', 'rate', 'higher', (trial) => trial.rtt && rateOf(trial, 'messages')),
+  metric('requests.rate', 'Requests', 'rate', 'higher', (trial) => (roundTrips(trial) > 0 ? rateOf(trial, 'messages') : null)),
   metric('bandwidth', 'Throughput', 'bandwidth', 'higher', (trial) => 8 * (rateOf(trial, 'bytes') ?? 0) || null),
   metric('errors.rate', 'Error rate', 'percent', 'lower', (trial) => ratio(failureShare(trial) ?? undefined, 0.01)),
   capacityIn('capacity', 'Capacity', 'rate', (trial) => trial.capacity?.rate),
@@ -212,7 +220,7 @@ export const METRICS = [
   cpuPer('proxy.cpu', 'CPU', 'percent', (trial) => (trial.proxy ? trial.proxy.elapsedMs / 100 : 0)),
   cpuPer('proxy.cpuPerMessage', 'CPU per message', 'time', measuredMessages),
   cpuPer('proxy.cpuPerDelivery', 'CPU per delivery', 'time', (trial) => trial.delivery?.count),
-  cpuPer('proxy.cpuPerRequest', 'CPU per request', 'time', (trial) => trial.rtt?.count),
+  cpuPer('proxy.cpuPerRequest', 'CPU per request', 'time', roundTrips),
   cpuPer('proxy.cpuPerConnection', 'CPU per connection', 'time', measuredConnections),
   ...OF_PROXY.map((entry) => ({ ...entry, ofProxy: true })),
   metric('upstream.connectionsPerRequest', 'Upstream conns per request', 'number', 'lower', ({ served }) =>

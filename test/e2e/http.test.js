@@ -143,6 +143,8 @@ proxies: [http-proxy, nginx, haproxy, traefik, caddy, { name: resuming, use: ngi
       assert.ok(perRequest(trial) < 0.5, trial.target);
       assertFindings(trial, { has: 'connects-untimed' });
       assert.equal(trial.rtt, null);
+      for (const name of ['requests.rate', 'proxy.cpuPerRequest', 'proxy.messagesPerCpuSecond'])
+        assert.ok(metricNamed(name).read(trial) > 0, name);
     }
   },
 );

@@ -1,5 +1,5 @@
 import { fullName, ratiosToLeader, rivalsIn } from '../topics.js';
-import { formatFigure, formatRatio, legendFor, markedIf, NO_SAMPLES, UNRANKED_MARK } from '../wording.js';
+import { formatFigure, formatRatio, legendFor, markedIf, NOT_APPLICABLE, UNRANKED_MARK } from '../wording.js';
 
 /** @import { Result } from '../../results/schema.js' */
 /** @import { Block } from '../blocks.js' */
@@ -27,7 +27,6 @@ const figuresFor = ({ standings }, target) =>
 function entryAtPoint(topic, target) {
   const [{ ranking }] = topic.standings;
   const [figure] = figuresFor(topic, target);
-  if (!figure) return NO_SAMPLES;
   const text = formatFigure(figure, topic.metric);
   if (figure.hasFailed || (!figure.isSound && figure.value !== null)) return `${text} ${UNRANKED_MARK}`;
   if (ranking?.leader === target) return `${text} (${ranking.hasWon ? 'best' : '1×'})`;
@@ -54,6 +53,16 @@ function entryOverSweep(topic, target) {
 }
 
 /**
+ * @param {Topic} topic
+ * @param {string} target
+ */
+function entryFor(topic, target) {
+  // It took no part, as hitch takes none without TLS.
+  if (figuresFor(topic, target).length === 0) return NOT_APPLICABLE;
+  return (topic.standings.length > 1 ? entryOverSweep : entryAtPoint)(topic, target);
+}
+
+/**
  * Every rival by every cost.
  * @param {Topic[]} topics
  * @param {Result} result
@@ -63,7 +72,7 @@ export function scorecardBlock(topics, result) {
   const rivals = rivalsIn(topics, result);
   const rows = topics.map((topic) => [
     fullName(topic),
-    ...rivals.map((target) => (topic.standings.length > 1 ? entryOverSweep : entryAtPoint)(topic, target)),
+    ...rivals.map((target) => entryFor(topic, target)),
   ]);
   const entries = rows.flatMap((row) => row.slice(1));
   const legend = [

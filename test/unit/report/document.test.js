@@ -33,6 +33,17 @@ test('the answer says who is best for what, what is the same and what is undecid
   );
 });
 
+test('a target that takes no part at a point has a dash there in the scorecard', () => {
+  const points = ['ws', 'wss'].map((label) => fakePoint({ label, metrics: ['proxy.peakMemory'] }));
+  const result = fakeBattle({ a: () => ({}), b: () => ({}), c: () => ({}) }, { points });
+  const trials = result.trials.filter(({ target, point }) => target !== 'c' || point === 'wss');
+  const { rows } = describeResult({ ...result, trials }).answer.scorecard;
+  assert.deepEqual(
+    rows.map((row) => row.at(-1)),
+    ['–', '10 MB (same)'],
+  );
+});
+
 test('a lead in a figure that should be high reads as above', () => {
   const carrying = (rate) => () => ({ capacity: { rate, atLeast: false, steps: [] } });
   const result = fakeBattle({ a: carrying(1000), b: carrying(2500) }, { metrics: ['capacity'], workload: {} });
