@@ -44,7 +44,8 @@ function rateOf({ spans, window }, name) {
  * Round trips in the window. wrk times no handshakes, and without keepalive counts requests that it cannot time.
  * @param {Trial} trial
  */
-const roundTrips = ({ rtt, handshake, messages }) => rtt?.count ?? (handshake ? 0 : messages.answered - messages.warmup);
+const roundTrips = ({ rtt, handshake, messages }) =>
+  rtt?.count ?? (handshake ? 0 : messages.answered - messages.warmup);
 
 /** The same, or messages sent in it where none expects a reply. @param {Trial} trial */
 function measuredMessages(trial) {
@@ -212,7 +213,9 @@ export const METRICS = [
   metric('messages.unsolicited', 'Unsolicited', 'count', null, (trial) => trial.messages.unsolicited),
   metric('messages.lost', 'Lost', 'count', 'lower', (trial) => trial.messages.lost),
   metric('messages.rate', 'Message rate', 'rate', 'higher', (trial) => rateOf(trial, 'messages')),
-  metric('requests.rate', 'Requests', 'rate', 'higher', (trial) => (roundTrips(trial) > 0 ? rateOf(trial, 'messages') : null)),
+  metric('requests.rate', 'Requests', 'rate', 'higher', (trial) =>
+    roundTrips(trial) > 0 ? rateOf(trial, 'messages') : null,
+  ),
   metric('bandwidth', 'Throughput', 'bandwidth', 'higher', (trial) => 8 * (rateOf(trial, 'bytes') ?? 0) || null),
   metric('errors.rate', 'Error rate', 'percent', 'lower', (trial) => ratio(failureShare(trial) ?? undefined, 0.01)),
   capacityIn('capacity', 'Capacity', 'rate', (trial) => trial.capacity?.rate),

@@ -70,10 +70,7 @@ function entryFor(topic, target) {
  */
 export function scorecardBlock(topics, result) {
   const rivals = rivalsIn(topics, result);
-  const rows = topics.map((topic) => [
-    fullName(topic),
-    ...rivals.map((target) => entryFor(topic, target)),
-  ]);
+  const rows = topics.map((topic) => [fullName(topic), ...rivals.map((target) => entryFor(topic, target))]);
   const entries = rows.flatMap((row) => row.slice(1));
   const legend = [
     entries.some((text) => text.includes('×')) && '× is the ratio to the leading figure.',
