@@ -11,13 +11,13 @@ const JSON_MESSAGE = JSON.stringify({ user: '{{id}}', text: 'x'.repeat(200) });
 const JOBS = {
   echo: { ...ECHO_JOB, forK6: true },
   churn: { ...CHURN_JOB, forK6: true },
-  pipelined: { ...ECHO_JOB, messages: 64_000, buffer: 64, pipeline: 64, less: 40, forK6: true },
+  pipelined: { ...ECHO_JOB, messages: 64_000, buffer: 64, pipeline: 64, less: 50, forK6: true },
   large: { ...ECHO_JOB, amount: 20, concurrent: 20, buffer: 65_536, less: 4, forK6: true },
   'wss handshakes': { ...CHURN_JOB, amount: 1500, server: [...ECHO, '--tls'] },
   'wss messages': { ...ECHO_JOB, messages: 1000, server: [...ECHO, '--tls'] },
   '--deflate': {
     ...ECHO_JOB,
-    messages: 150,
+    messages: 160,
     deflate: true,
     payload: randomBytes(768).toString('base64url'),
     server: [...STOCK_ECHO, 'deflate'],
@@ -44,7 +44,8 @@ const COMMANDS = {
       'expect',
       job.message ? 'message' : 'buffer',
     ]),
-    ...[`--max-open=${job.concurrent}`, '--workers=1', '--insecure', job.url],
+    ...[`--max-open=${job.concurrent}`, '--workers=1', job.url],
+    ...(job.url.startsWith('wss:') ? ['--insecure'] : []),
   ],
   ws: (job) => [process.execPath, here('stock-client.js'), JSON.stringify(job)],
   k6: (job) => [
@@ -61,31 +62,35 @@ const COMMANDS = {
 
 async function run(command, job) {
   const server = await startServer(job.server ?? ECHO);
-  const client = timed(onClientCpu(command({ ...job, url: server.url })));
-  const served = await server.stop();
+  let client;
+  let served;
+  try {
+    client = timed(onClientCpu(command({ ...job, url: server.url })));
+  } finally {
+    served = await server.stop();
+  }
   assert.equal(served.messages, job.amount * job.messages, 'the server counts other messages than were asked for');
   return { client, served };
 }
 
-/** Round trips per CPU-second of each client, less its start-up. */
+/**
+ * Round trips per CPU-second of one client. It is the difference of a job and a quarter of it, which leaves out
+ * start-up and wsbattle's rehearsal.
+ */
+async function rateOf(command, job) {
+  const size = job.messages === 1 ? 'amount' : 'messages';
+  const [short, long] = [await run(command, { ...job, [size]: job[size] / 4 }), await run(command, job)];
+  return (1000 * (long.served.messages - short.served.messages)) / (long.client.cpuMs - short.client.cpuMs);
+}
+
 export async function clients() {
-  const startUpMs = {};
-  for (const tool of k6 ? ['wsbattle', 'ws', 'k6'] : ['wsbattle', 'ws']) {
-    const runs = [];
-    for (let round = 0; round < 3; round++)
-      runs.push(await run(COMMANDS[tool], { ...ECHO_JOB, amount: 1, concurrent: 1, messages: 1 }));
-    startUpMs[tool] = median(runs.map(({ client }) => client.cpuMs));
-  }
   const table = {};
   for (const [name, job] of Object.entries(JOBS)) {
     const rates = { wsbattle: [], ws: [], ...(k6 && job.forK6 && { k6: [] }) };
     for (let round = 0; round < ROUNDS; round++) {
       for (const tool of Object.keys(rates)) {
-        const { client, served } = await run(COMMANDS[tool], {
-          ...job,
-          messages: job.messages / (tool === 'wsbattle' ? 1 : (job.less ?? 1)),
-        });
-        rates[tool].push((1000 * served.messages) / (client.cpuMs - startUpMs[tool]));
+        const messages = job.messages / (tool === 'wsbattle' ? 1 : (job.less ?? 1));
+        rates[tool].push(await rateOf(COMMANDS[tool], { ...job, messages }));
       }
     }
     const { wsbattle, ...peers } = rates;
