@@ -1,7 +1,7 @@
 import { MeasureError, messageOf, StartError, UsageError } from '../base/errors.js';
 import { counted, formatCount } from '../base/quantity.js';
 import { hostAndPort } from '../host/addresses.js';
-import { isDirect } from '../plan/experiment-plan.js';
+import { hasBackend, isDirect } from '../plan/experiment-plan.js';
 import { expectedPeak, rehearsalSize } from '../plan/schedule.js';
 import { WHOLE } from '../plan/split.js';
 import { addressFor } from './topology.js';
@@ -36,12 +36,6 @@ const LEAST_START_MS = 30_000;
 
 /** @param {ProxySpec} spec */
 export const proxyIdOf = ({ name }) => `proxy ${name}`;
-
-/**
- * @param {ProxySpec} spec
- * @param {Session['plan']} plan
- */
-export const hasBackend = ({ serves, url }, { backendPort }) => !serves && (url === null || backendPort !== null);
 
 /**
  * Only what a proxy itself did is held against it.

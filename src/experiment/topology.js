@@ -1,5 +1,6 @@
 import { MeasureError } from '../base/errors.js';
 import { placeRoles } from '../host/placement.js';
+import { hasBackend, isDirect } from '../plan/experiment-plan.js';
 import { Agent } from './agent.js';
 import { greetHost } from './host.js';
 
@@ -19,7 +20,8 @@ const LOOPBACK = '127.0.0.1';
  * @param {import('../base/teardown.js').Teardown} teardown
  * @returns {Promise<Topology>}
  */
-export async function connectHosts({ hosts, access }, teardown) {
+export async function connectHosts(plan, teardown) {
+  const { hosts, access } = plan;
   /** @param {import('../plan/hosts.js').Host | null} planned */
   async function connect(planned) {
     const agent = planned ? (await import('./ssh.js')).remoteAgent(planned.destination, access, teardown) : new Agent();
@@ -35,7 +37,11 @@ export async function connectHosts({ hosts, access }, teardown) {
       return host;
     }),
   );
-  const callers = [...(proxy.isLocal ? loads : []), ...(backend.isLocal ? [proxy, ...loads] : [])];
+  // Only a host that calls a listener of ours needs a way back.
+  const callers = plan.targets.flatMap((spec) => [
+    ...(proxy.isLocal && spec.programs.length > 0 ? loads : []),
+    ...(backend.isLocal && hasBackend(spec, plan) ? (isDirect(spec) ? loads : [proxy]) : []),
+  ]);
   for (const caller of new Set(callers.filter(({ isLocal }) => !isLocal)))
     caller.clientAddress = await (await import('./way-back.js')).wayBackFrom(caller);
   return { proxy, backend, loads: [...new Set(loads)] };

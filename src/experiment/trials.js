@@ -5,6 +5,7 @@ import { formatTime } from '../base/quantity.js';
 import { Teardown } from '../base/teardown.js';
 import { LoadGroup } from '../load/load-group.js';
 import { recogniseProtocol } from '../load/recognise.js';
+import { hasBackend } from '../plan/experiment-plan.js';
 import { redactFor } from '../plan/secrets.js';
 import { shareOf, subdivide, WHOLE } from '../plan/split.js';
 import { findingsOfTally } from '../results/deliveries.js';
@@ -15,7 +16,7 @@ import { pinnedTls } from '../rig/certificate.js';
 import { actorFor } from './actor.js';
 import { deliveriesOf, onHost } from './deliveries.js';
 import { drive } from './drive.js';
-import { BACKEND_ID, hasBackend, proxyIdOf, startFinding, startRig } from './start-rig.js';
+import { BACKEND_ID, proxyIdOf, startFinding, startRig } from './start-rig.js';
 import { assignCpus, clearHosts } from './topology.js';
 
 /** @import { LoadPlan } from '../plan/load-plan.js' */

@@ -61,3 +61,9 @@ export const takesPart = (target, point) => !obstacleTo(target, point);
  * @param {import('./proxy-spec.js').ProxySpec} target
  */
 export const isDirect = ({ programs, url }) => programs.length === 0 && url === null;
+
+/**
+ * @param {import('./proxy-spec.js').ProxySpec} spec
+ * @param {ExperimentPlan} plan
+ */
+export const hasBackend = ({ serves, url }, { backendPort }) => !serves && (url === null || backendPort !== null);

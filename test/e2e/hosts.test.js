@@ -148,6 +148,15 @@ test(
     const { code, stderr } = await wsbattle(...battle);
     assert.match(stderr, /proxy-by-bastion cannot connect back .* 192\.0\.2\.2, a bastion/);
     assert.equal(code, 3);
+    // Load on a running proxy needs no way back. Nothing listens there, so it is refused.
+    const folder = folderWith(t, { 's.yaml': 'proxies: [{ name: live, url: "ws://127.0.0.1:1" }]' });
+    const load = await measured(
+      1,
+      'battle -A 1 --on load=proxy-by-bastion',
+      [join(folder, 's.yaml')],
+      ...battle.slice(1),
+    );
+    assert.deepEqual(load.trial.errors, { refused: 1 });
   },
 );
 
