@@ -31,11 +31,16 @@ export function sleepUntil(atMs, sooner) {
 
 /** A promise together with the function that resolves it. */
 export function milestone() {
-  /** @type {() => void} */
-  let reach = () => {};
+  /** @type {(() => void) | null} */
+  let resolveOnce = null;
   /** @type {Promise<void>} */
   const reached = new Promise((resolve) => {
-    reach = resolve;
+    resolveOnce = resolve;
   });
+  const reach = () => {
+    // Node takes a microsecond to note each further call.
+    resolveOnce?.();
+    resolveOnce = null;
+  };
   return { reached, reach };
 }
