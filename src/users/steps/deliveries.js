@@ -6,6 +6,7 @@ import { epochMs, fromEpochMs } from '../../base/clock.js';
 /** Gaps that a subscriber remembers for each publisher. What fills an older one is taken for a duplicate. */
 const MOST_GAPS = 256;
 const STAMP_END = 'z';
+const ZERO = '0'.charCodeAt(0);
 
 /** Which of one publisher's messages a subscriber has had, once they have not all come in order. */
 export class Gaps {
@@ -68,6 +69,16 @@ export function stampingFor({ trialId, clockAheadMs }, group, counter) {
  * @param {string} topic
  */
 const keyOf = (topic) => hash('sha1', String(topic)).slice(0, 12);
+
+/**
+ * Several times quicker than Number, which goes by way of a hash and a general parser.
+ * @param {string} digits
+ */
+function wholeNumberOf(digits) {
+  let number = 0;
+  for (let i = 0; i < digits.length; i++) number = 10 * number + (digits.charCodeAt(i) - ZERO);
+  return number;
+}
 
 /** One user's part in deliveries: what it publishes, and what it has had. */
 export class Mailbox {
@@ -132,14 +143,15 @@ export class Mailbox {
   receive(text, atMs) {
     const { pattern, counter, clockAheadMs } = this.#stamping;
     pattern.lastIndex = 0;
-    for (let found = pattern.exec(text); found !== null; found = pattern.exec(text)) {
-      const publisher = Number(found[2]);
+    const first = pattern.exec(text);
+    for (let found = first; found !== null; found = pattern.exec(text)) {
+      const publisher = wholeNumberOf(found[2]);
       // A message may hold its stamp in several fields.
-      if (publisher === this.#number || text.indexOf(found[0]) < found.index) continue;
+      if (publisher === this.#number || (found !== first && text.indexOf(found[0]) < found.index)) continue;
       const streams = this.#joined.get(found[1]);
-      const sentAtUs = Number(found[4]);
+      const sentAtUs = wholeNumberOf(found[4]);
       if (!streams) counter.countUnexpected();
-      else if (!isNew(streams, publisher, Number(found[3]))) counter.countDuplicated();
+      else if (!isNew(streams, publisher, wholeNumberOf(found[3]))) counter.countDuplicated();
       else counter.countReceived(sentAtUs === 0 ? null : atMs - fromEpochMs(sentAtUs / 1000 + clockAheadMs));
     }
   }
