@@ -8,6 +8,8 @@ import { planJobs } from './worker-job.js';
 const WORKER_PATH = fileURLToPath(new URL('./worker.js', import.meta.url));
 /** A worker makes little garbage; a small nursery costs it no speed, and saves memory and long pauses. */
 const WORKER_FLAGS = ['--max-semi-space-size=4'];
+/** Users that wait leave garbage in the old heap, which V8 would let grow to four times what is in use. */
+const STEPS_FLAGS = ['--heap-growing-percent=20', '--single-threaded-gc'];
 const LEAST_PATIENCE_MS = 10_000;
 
 /**
@@ -21,10 +23,8 @@ export async function startWorkers(plan, part, teardown, cpus) {
   const jobs = await planJobs(plan, part, cpus?.length);
   // Many workers on few CPUs take their time to start.
   const patienceMs = LEAST_PATIENCE_MS + 500 * Math.max(0, jobs.length - 8);
-  const children = jobs.map(
-    () =>
-      new Child([process.execPath, ...WORKER_FLAGS, WORKER_PATH], { cpus, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] }),
-  );
+  const command = [process.execPath, ...WORKER_FLAGS, ...(plan.script ? STEPS_FLAGS : []), WORKER_PATH];
+  const children = jobs.map(() => new Child(command, { cpus, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] }));
   teardown.add(() => Promise.all(children.map((child) => child.kill())));
   const workers = children.map((child) => callsTo(child, { name: 'A worker process', patienceMs }));
   const prepared = Promise.all(workers.map((worker, i) => worker.prepare(jobs[i]))).then(() => true);

@@ -11,6 +11,7 @@ import { ReaderPool } from '../wire/frame-reader.js';
 import { Departures } from './departures.js';
 import { Opener } from './opener.js';
 import { Pacer } from './pacer.js';
+import { Pauses } from './pauses.js';
 import { Reconnector } from './reconnector.js';
 import { Reporter } from './reporter.js';
 import { rosterOf } from './roster.js';
@@ -66,6 +67,7 @@ export class TargetLoad {
   #opener;
   #reconnector;
   #pacers;
+  #pauses;
 
   /**
    * @param {import('./worker-job.js').WorkerJob} job
@@ -104,7 +106,14 @@ export class TargetLoad {
       (group) => new Pacer(group, { wake, isOvertime, onUnstarved: (atMs) => counter.excuseUntil(atMs) }),
     );
     for (const task of [this.#opener, ...this.#pacers, this.#reporter]) ticker.add(task);
+    this.#pauses = new Pauses(wake);
+    if (plan.script) ticker.add(this.#pauses);
     if (plan.reconnectMs) ticker.add(this.#reconnector);
+  }
+
+  /** @returns {ReadonlySet<Member>} */
+  get users() {
+    return this.#users;
   }
 
   get hasHeardStray() {
@@ -225,6 +234,11 @@ export class TargetLoad {
   /** @type {Crowd['defer']} */
   defer(user) {
     this.#deferred.add(user);
+  }
+
+  /** @type {Crowd['addPause']} */
+  addPause(pause, untilMs) {
+    this.#pauses.add(pause, untilMs);
   }
 
   /** @type {Crowd['quote']} */

@@ -6,6 +6,7 @@ import { loadGenerator } from '../users/echo/generator.js';
 import { EchoKind } from '../users/echo/kind.js';
 import { Deferred } from './deferred.js';
 import { Meter } from './meter.js';
+import { Sweeper } from './sweeper.js';
 import { TargetLoad } from './target-load.js';
 import { Ticker } from './ticker.js';
 
@@ -73,11 +74,10 @@ export class WorkerLoad {
     this.#plan = plan;
     this.#targets = plan.urls.map((_, index) => new Target(job, index, workplace));
     this.#ended = endOf(this.#targets);
-    const sweep = () => {
-      for (const target of this.#targets) target.forEachUser((user, atMs) => user.checkTimeouts(atMs));
-    };
-    // After the sockets have been read, so that a pause of our own does not time out a reply that is here already.
-    this.#sweeper = setInterval(() => setImmediate(sweep), clamp(plan.timeoutMs / 10, 5, 250));
+    this.#sweeper = new Sweeper(
+      this.#targets.map(({ users }) => users),
+      clamp(plan.timeoutMs / 10, 5, 250),
+    );
   }
 
   /**
@@ -183,7 +183,7 @@ export class WorkerLoad {
     await sleepUntil(fromEpochMs(atEpochMs), this.#ended);
     await Promise.all(this.#targets.map((target) => target.close()));
     await this.#ended;
-    clearInterval(this.#sweeper);
+    this.#sweeper.stop();
     this.#ticker.stop();
     const use = this.#meter?.finish();
     for (const [index, target] of this.#targets.entries()) {

@@ -7,7 +7,7 @@ import { readdirSync } from 'node:fs';
  */
 
 /**
- * @typedef {object} UserApi What a step, or a user's module, can do. When a step fails or the run is over, its
+ * @typedef {object} UserApi What a user's module can do. When a step fails or the run is over, its
  *   promise never settles, and so the pass ends there.
  * @property {Record<string, any>} data `id`, this user's row of --data, and its captures. It lasts from pass to pass.
  * @property {(payload: unknown, options?: StepOptions) => Promise<any>} request Resolves to the reply.
@@ -18,6 +18,16 @@ import { readdirSync } from 'node:fs';
  * @property {(topic: string) => string} stamp A text for the next message to carry, which publishes it there.
  */
 
+/** @typedef {{ resume(outcome?: any): void }} Next What follows a step, unless the pass ends there. */
+
+/**
+ * @typedef {object} StepApi The same for a step of a test file, without the promises.
+ * @property {(payload: unknown, options: StepOptions, next: Next) => void} request
+ * @property {(payload: unknown, options: StepOptions, next: Next) => void} send
+ * @property {(pattern: unknown, options: StepOptions, next: Next) => void} wait
+ * @property {(leastMs: number, mostMs: number, next: Next) => void} think
+ */
+
 /**
  * @typedef {object} StepKind A file in steps/, whose name is the step's key.
  * @property {import('valibot').GenericSchema} schema Of the key's value.
@@ -25,7 +35,7 @@ import { readdirSync } from 'node:fs';
  *   or by a function that gives plain data and throws on a mistake.
  * @property {boolean} [hasReply] It takes `expect` and `capture`.
  * @property {boolean} [readsPushes]
- * @property {(user: UserApi, argument: any, options: StepOptions) => Promise<unknown>} run
+ * @property {(user: StepApi, argument: any, options: StepOptions, next: Next) => void} run
  */
 
 const FOLDER = new URL('./steps/', import.meta.url);

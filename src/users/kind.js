@@ -14,11 +14,14 @@
  * @property {boolean} listens It opened ahead of the schedule, to hear whether the server speaks unasked.
  */
 
+/** @typedef {{ end(atMs: number): void }} Pause */
+
 /**
  * @typedef {object} Actor The user, as its setup and its activity see it.
  * @property {boolean} isSending
  * @property {(atMs: number) => void} onIdle
  * @property {() => void} continueSoon
+ * @property {Crowd['addPause']} pause
  * @property {(count: number, failure: Failure) => void} lose
  * @property {(failure: Failure) => void} drop
  * @property {(failure: Failure) => void} giveUp
@@ -86,6 +89,7 @@
  * @property {() => number} nowMs
  * @property {(listener: ConnectionListener, identity: Identity) => Connection} connect
  * @property {(user: Member) => void} defer Calls `onIdle` once all sockets have been read.
+ * @property {(pause: Pause, untilMs: number) => void} addPause
  * @property {(text: string, identity: Identity, payload: Buffer | null) => string} quote
  * @property {(identity: Identity, connection: Connection, handshakeMs: number, atMs: number) => void} onOpened
  * @property {() => void} onSettled It is ready, or never will be.

@@ -123,6 +123,11 @@ export class User {
     this.#crowd.defer(this);
   }
 
+  /** @type {Crowd['addPause']} */
+  pause(pause, untilMs) {
+    this.#crowd.addPause(pause, untilMs);
+  }
+
   /** @param {number} atMs */
   #prepare(atMs) {
     if (this.#phase === SETTING_UP && (this.#setup === null || this.#setup.advance(atMs))) {

@@ -5,5 +5,5 @@ export default {
   schema: v.pipe(v.any(), v.description('Sends this, and times the reply.')),
   argument: 'payload',
   hasReply: true,
-  run: (user, payload, options) => user.request(payload, options),
+  run: (user, payload, options, next) => user.request(payload, options, next),
 };

@@ -4,5 +4,5 @@ import * as v from 'valibot';
 export default {
   schema: v.pipe(v.any(), v.description('Sends this, and goes on.')),
   argument: 'payload',
-  run: (user, payload, options) => user.send(payload, options),
+  run: (user, payload, options, next) => user.send(payload, options, next),
 };

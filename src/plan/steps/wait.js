@@ -6,5 +6,5 @@ export default {
   argument: 'pattern',
   hasReply: true,
   readsPushes: true,
-  run: (user, pattern, options) => user.wait(pattern, options),
+  run: (user, pattern, options, next) => user.wait(pattern, options, next),
 };

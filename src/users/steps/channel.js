@@ -61,8 +61,8 @@ export class Channel {
   /** Of the message being read. The first push in it stands for all of it. */
   #arrivedChars = 0;
   #unreadWriteCount = 0;
-  /** @type {Map<unknown, Waiter>} */
-  #requests = new Map();
+  /** @type {Map<unknown, Waiter> | null} Null while empty: a new Map costs less than emptying one, and dies young. */
+  #requests = null;
   /** @type {Waiter[] | null} */
   #waits = null;
   /** @type {{ message: unknown, atMs: number, chars: number, isUnclaimed: boolean }[] | null} */
@@ -106,7 +106,7 @@ export class Channel {
 
   /** @param {Waiter} waiter */
   open(waiter) {
-    this.#requests.set(OPENING, waiter);
+    this.#requests = new Map([[OPENING, waiter]]);
     this.#protocol.open?.();
   }
 
@@ -123,6 +123,7 @@ export class Channel {
       if (id === this.#lastOwnId || /^\d+$/.test(id)) this.#doubtfulId = id;
       this.#lastOwnId = id;
     }
+    this.#requests ??= new Map();
     let last = this.#requests.get(id);
     if (id === BY_ORDER || last) {
       this.#hasGuessed = true;
@@ -225,13 +226,22 @@ export class Channel {
    * @param {boolean} isError
    */
   #answer(id, message, isError) {
-    const waiter = this.#requests.get(id);
+    const waiter = this.#requests?.get(id);
     this.#isLookalike ||= !waiter && id === this.#doubtfulId && !this.#expiredIds?.has(id);
     if (!waiter || (id === BY_ORDER && this.#waits?.some((wait) => wait.isFor(message)))) return false;
-    if (waiter.next) this.#requests.set(id, waiter.next);
-    else this.#requests.delete(id);
+    this.#remove(id, waiter);
     waiter.take(message, isError, this.#arrivedAtMs);
     return true;
+  }
+
+  /**
+   * @param {unknown} id
+   * @param {Waiter} waiter The first request with that id.
+   */
+  #remove(id, { next }) {
+    if (next) this.#requests?.set(id, next);
+    else if (this.#requests?.size === 1) this.#requests = null;
+    else this.#requests?.delete(id);
   }
 
   /** @type {Link['push']} */
@@ -253,11 +263,11 @@ export class Channel {
 
   /** @type {Link['fail']} */
   fail(words) {
-    const opening = this.#requests.get(OPENING);
+    const opening = this.#requests?.get(OPENING);
     const quote = asText(words);
-    this.#requests.delete(OPENING);
-    if (opening) opening.fail({ code: 'refused', detail: 'the server refused the opening', quote });
-    else this.#drop({ code: 'server-error', detail: 'the server ended the conversation', quote });
+    if (!opening) return this.#drop({ code: 'server-error', detail: 'the server ended the conversation', quote });
+    this.#remove(OPENING, opening);
+    opening.fail({ code: 'refused', detail: 'the server refused the opening', quote });
   }
 
   /** @param {Failure} failure */
@@ -274,26 +284,33 @@ export class Channel {
    * @param {number} beforeMs
    */
   expire(beforeMs) {
-    for (const [id, waiter] of this.#requests) {
+    if (this.#requests) this.#expireRequests(this.#requests, beforeMs);
+    while (this.#waits?.length && this.#waits[0].beganAtMs < beforeMs)
+      this.#waits.shift()?.fail({ ...NO_PUSH, quote: asText(this.#pushes?.at(-1)?.message) });
+  }
+
+  /**
+   * @param {Map<unknown, Waiter>} requests
+   * @param {number} beforeMs
+   */
+  #expireRequests(requests, beforeMs) {
+    for (const [id, waiter] of requests) {
       if (waiter.beganAtMs >= beforeMs) continue;
-      if (waiter.next) this.#requests.set(id, waiter.next);
-      else this.#requests.delete(id);
+      this.#remove(id, waiter);
       this.#expiredIds ??= new Set();
       if (this.#expiredIds.add(id).size > MOST_EXPIRED_IDS)
         this.#expiredIds.delete(this.#expiredIds.values().next().value);
       waiter.fail(NO_REPLY);
       if (waiter.next) this.#giveUp();
     }
-    while (this.#waits?.length && this.#waits[0].beganAtMs < beforeMs)
-      this.#waits.shift()?.fail({ ...NO_PUSH, quote: asText(this.#pushes?.at(-1)?.message) });
   }
 
   end() {
     this.#isEnded = true;
     clearInterval(this.#heartbeat);
-    const waiters = [...this.#requests.values(), ...(this.#waits ?? [])];
-    this.#requests.clear();
-    this.#waits = this.#pushes = null;
+    const waiters = [...(this.#requests?.values() ?? []), ...(this.#waits ?? [])];
+    this.#requests?.clear();
+    this.#requests = this.#waits = this.#pushes = null;
     for (const waiter of waiters) {
       if (waiter.next) waiters.push(waiter.next);
       waiter.fail(CONNECTION_LOST);

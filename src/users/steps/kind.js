@@ -7,17 +7,20 @@ import { STEP_KINDS } from '../../plan/step-kinds.js';
 import { compileText, fill } from '../../plan/template.js';
 import { loadProtocol } from '../../protocols/protocol.js';
 import { Mailbox, stampingFor } from './deliveries.js';
+import { ModuleUser, outcomeOf } from './module-user.js';
 import { asText } from './patterns.js';
-import { compilePayload, compileSteps } from './program.js';
+import { compilePayload, compileStep } from './program.js';
 import { Session } from './session.js';
+import { Walk } from './walk.js';
 
 /** @import { LoadPlan } from '../../plan/load-plan.js' */
 /** @import { Role, Script } from '../../plan/script.js' */
 /** @import { ProtocolModule } from '../../protocols/protocol.js' */
 /** @import { Counter } from '../../results/counter.js' */
 /** @import { UserKind } from '../kind.js' */
-/** @import { Program } from './program.js' */
-/** @typedef {{ role: Role, setup: Program, loop: Program | null, keepsPushes: boolean }} LoadedRole */
+/** @import { Part, Program } from './session.js' */
+/** @typedef {(user: ModuleUser) => unknown} UserFunction */
+/** @typedef {{ role: Role, setup: Part['setup'], loop: Program | null, keepsPushes: boolean }} LoadedRole */
 /** @typedef {{ script: Script, protocol: ProtocolModule, roles: LoadedRole[] }} LoadedScript */
 
 const MAX_INCOMING_BYTES = 16 * 2 ** 20;
@@ -26,20 +29,22 @@ const MAX_INCOMING_BYTES = 16 * 2 ** 20;
  * @param {Role} role
  * @param {ProtocolModule} protocol
  * @param {LoadPlan['env']} env
- * @param {{ default: Program, setup?: Program } | null} module
+ * @param {{ default: UserFunction, setup?: UserFunction } | null} module
  * @returns {LoadedRole}
  */
 function compileRole(role, protocol, env, module) {
-  const [setup, loop] = [role.setup, role.loop].map((steps) => compileSteps(steps, protocol, env));
+  const [setup, loop] = [role.setup, role.loop].map((steps) => steps.map((step) => compileStep(step, protocol, env)));
   const topicOf = role.joins === undefined ? null : compileText(role.joins, asText);
+  /** @type {Program | null} */
+  const walkLoop = loop.length > 0 ? (pass) => new Walk(pass, loop, null).takeStep() : null;
   return {
     role,
-    async setup(user) {
-      if (topicOf) user.join(topicOf((name) => user.data[name] ?? env[name]));
-      await setup(user);
-      await module?.setup?.(user);
+    async setup(pass) {
+      if (topicOf) pass.join(topicOf((name) => pass.data[name] ?? env[name]));
+      await outcomeOf((next) => new Walk(pass, setup, next).takeStep());
+      await module?.setup?.(new ModuleUser(pass));
     },
-    loop: module?.default ?? (role.loop.length > 0 ? loop : null),
+    loop: module ? (pass) => pass.endAfter(module.default(new ModuleUser(pass))) : walkLoop,
     keepsPushes: module !== null || [...role.setup, ...role.loop].some(({ key }) => STEP_KINDS[key].readsPushes),
   };
 }

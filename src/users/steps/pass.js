@@ -1,9 +1,10 @@
 import { nowMs } from '../../base/clock.js';
 import { OPENING_STEP } from '../../plan/script.js';
 import { Question } from './question.js';
+import { Thought } from './thought.js';
 
 /** @import { Failure } from '../../base/errors.js' */
-/** @import { UserApi } from '../../plan/step-kinds.js' */
+/** @import { Next, StepApi } from '../../plan/step-kinds.js' */
 /** @import { Counter } from '../../results/counter.js' */
 /** @import { Channel } from './channel.js' */
 /** @import { Options } from './question.js' */
@@ -18,19 +19,17 @@ import { Question } from './question.js';
  * @property {boolean} hasHadPush A wait of its loop has been answered.
  * @property {(atMs: number) => boolean} isPastWindow
  * @property {() => Promise<void>} sentOneWay Resolves when the next message may follow.
+ * @property {(pause: Thought, untilMs: number) => void} pause
  * @property {(name: string, failure: Failure, isSetup: boolean) => void} onStepFailed
  * @property {(error: unknown) => void} onFault
  * @property {(pass: Pass) => void} onPassEnded
  */
 
 const NO_OPTIONS = {};
-const OPTION_NAMES = new Set(['name', 'expect', 'needs']);
-/** A new one each time, since a shared one would keep all that wait for it in memory. */
-const never = () => new Promise(() => {});
 
 /**
  * One run through a user's setup or loop.
- * @implements {UserApi}
+ * @implements {StepApi}
  */
 export class Pass {
   /** It takes no more steps. */
@@ -48,8 +47,8 @@ export class Pass {
   #owner;
   /** @type {{ topic: string, key: string, text: string } | null} */
   #stamp = null;
-  /** @type {(() => void) | null} Calls off a pause, or a wait for what nobody asked for. */
-  #callOff = null;
+  /** @type {{ callOff(): void } | null} A pause, or a wait for what nobody asked for. */
+  #idling = null;
 
   /**
    * @param {Owner} owner
@@ -66,20 +65,32 @@ export class Pass {
     this.#lateMs = atMs - plannedAtMs;
   }
 
-  /** @param {(user: Pass) => unknown} program */
-  async run(program) {
-    const owner = this.#owner;
+  /**
+   * Ends once this code has.
+   * @param {unknown} running
+   */
+  async endAfter(running) {
     try {
-      await program(this);
+      await running;
     } catch (error) {
-      owner.onFault(error);
+      this.fault(error);
     }
+    this.stop();
+  }
+
+  /** @param {unknown} error What its code threw. */
+  fault(error) {
+    this.#owner.onFault(error);
     this.stop();
   }
 
   stop() {
     this.#isOver = true;
-    this.#callOff?.();
+    if (this.#idling) {
+      this.#idling.callOff();
+      this.#idling = null;
+      this.#pendingCount--;
+    }
     if (this.#pendingCount > 0 || this.#isEnded) return;
     this.#isEnded = true;
     this.#owner.onPassEnded(this);
@@ -87,7 +98,7 @@ export class Pass {
 
   /** The window has ended. What the server still owes it is waited for. */
   cutShort() {
-    if (this.#callOff) this.stop();
+    if (this.#idling) this.stop();
   }
 
   /**
@@ -131,126 +142,102 @@ export class Pass {
   /**
    * @param {string} name
    * @param {Options} options
+   * @param {Next} next
    */
-  #question(name, options) {
+  #question(name, options, next) {
     const { steps } = this.#owner;
     steps.declare(name);
-    // A misspelt `expect` would let every reply pass.
-    for (const key in options) if (!OPTION_NAMES.has(key)) throw new Error('the options of a step are name and expect');
     this.#justSentAtMs = Number.NaN;
-    return new Question(this, name, options);
+    return new Question(this, name, options, next);
   }
 
   /**
-   * @param {Question} question
-   * @returns {Promise<any>}
+   * The protocol's own opening.
+   * @param {Next} next
    */
-  #answerTo(question) {
-    this.#pendingCount++;
-    return new Promise((resolve) => {
-      question.resolve = resolve;
-    });
-  }
-
-  /** The protocol's own opening. */
-  open() {
+  open(next) {
     const { channel } = this.#owner;
-    const question = this.#question(OPENING_STEP, NO_OPTIONS);
-    const answer = this.#answerTo(question);
-    channel.open(question);
-    return answer;
+    this.#pendingCount++;
+    channel.open(this.#question(OPENING_STEP, NO_OPTIONS, next));
   }
 
-  /**
-   * @param {unknown} payload
-   * @param {Options} [options]
-   */
-  request(payload, options = NO_OPTIONS) {
+  /** @type {StepApi['request']} */
+  request(payload, options, next) {
     const { channel, counter } = this.#owner;
-    const question = this.#question(options.name ?? 'request', options);
+    const question = this.#question(options.name ?? 'request', options, next);
     const plannedAtMs = this.#beginSending(question.beganAtMs);
-    if (Number.isNaN(plannedAtMs)) return never();
+    if (Number.isNaN(plannedAtMs)) return;
     channel.request(payload, question, !this.#isSetup);
-    if (!this.#isSetup) {
-      question.plannedAtMs = plannedAtMs;
-      counter.countRequest();
-    }
-    return this.#answerTo(question);
+    this.#pendingCount++;
+    if (this.#isSetup) return;
+    question.plannedAtMs = plannedAtMs;
+    counter.countRequest();
   }
 
-  /** @type {UserApi['send']} */
-  async send(payload, { name = 'send', expect } = {}) {
+  /** @type {StepApi['send']} */
+  send(payload, { name = 'send', expect }, next) {
     if (expect !== undefined) throw new Error('send has no reply to expect');
     const owner = this.#owner;
     const { channel, counter, steps } = owner;
     const atMs = nowMs();
     steps.declare(name);
     const plannedAtMs = this.#beginSending(atMs);
-    if (Number.isNaN(plannedAtMs)) return never();
+    if (Number.isNaN(plannedAtMs)) return;
     channel.send(payload, !this.#isSetup);
     this.#justSentAtMs = atMs;
     steps.count(name, null);
     if (!this.#isSetup) counter.countOneWay(plannedAtMs, atMs);
-    return this.waitFor(owner.sentOneWay());
+    this.waitFor(owner.sentOneWay(), next);
   }
 
   /**
    * Waits for something of wsbattle's own, which is sure to come.
    * @param {Promise<void>} moment
+   * @param {Next} next
    */
-  async waitFor(moment) {
+  waitFor(moment, next) {
     this.#pendingCount++;
-    await moment;
-    if (!this.#settle(nowMs())) await never();
+    moment.then(() => this.#settle(nowMs()) && next.resume());
   }
 
-  /**
-   * @param {unknown} pattern
-   * @param {Options} [options]
-   */
-  wait(pattern, options = NO_OPTIONS) {
-    if (this.#isOver) return never();
+  /** @type {StepApi['wait']} */
+  wait(pattern, options, next) {
+    if (this.#isOver) return;
     const { channel, hasHadPush } = this.#owner;
     const sentAtMs = this.#justSentAtMs;
-    const question = this.#question(options.name ?? 'wait', options);
+    const question = this.#question(options.name ?? 'wait', options, next);
     // A send lets the sockets be read, so part of the round trip, or all of it, is over by now.
     if (!Number.isNaN(sentAtMs)) question.beganAtMs = sentAtMs;
-    const answer = this.#answerTo(question);
     question.pattern = pattern;
+    this.#pendingCount++;
     // A feed may end with the window. One that has never pushed is waited for, or it would pass in silence.
     if (hasHadPush && this.#firstSentAtMs === Number.NEGATIVE_INFINITY && this.#pendingCount === 1)
-      this.#callOff = () => {
-        this.#callOff = null;
-        this.#pendingCount--;
-        channel.cancelWait(question);
-      };
+      this.#idling = { callOff: () => channel.cancelWait(question) };
     channel.wait(question, this.#isSetup ? Number.NEGATIVE_INFINITY : this.#firstSentAtMs);
-    return answer;
   }
 
-  /** @type {UserApi['think']} */
-  think(leastMs, mostMs = leastMs) {
+  /** @type {StepApi['think']} */
+  think(leastMs, mostMs, next) {
     if (!(leastMs >= 0 && mostMs >= leastMs && mostMs < 2 ** 31))
       throw new Error('think takes a number of milliseconds, or the least and the most');
-    if (this.#isPastWindow(nowMs())) this.stop();
-    if (this.#isOver) return never();
+    const atMs = nowMs();
+    if (this.#isPastWindow(atMs)) this.stop();
+    if (this.#isOver) return;
+    const thought = new Thought(this, next);
     this.#lateMs = 0;
     this.#justSentAtMs = Number.NaN;
     this.#pendingCount++;
-    return new Promise((resolve) => {
-      const timer = setTimeout(
-        () => {
-          this.#callOff = null;
-          if (this.#settle(nowMs())) resolve();
-        },
-        leastMs + Math.random() * (mostMs - leastMs),
-      );
-      this.#callOff = () => {
-        this.#callOff = null;
-        this.#pendingCount--;
-        clearTimeout(timer);
-      };
-    });
+    this.#idling = thought;
+    this.#owner.pause(thought, atMs + leastMs + Math.random() * (mostMs - leastMs));
+  }
+
+  /**
+   * @param {number} atMs
+   * @returns {boolean} Whether the pass goes on.
+   */
+  onThought(atMs) {
+    this.#idling = null;
+    return this.#settle(atMs);
   }
 
   get #mailbox() {
@@ -286,7 +273,7 @@ export class Pass {
     if (!Number.isNaN(plannedAtMs)) isMeasured = counter.countReplies(1, beganAtMs, plannedAtMs, atMs);
     steps.count(name, isMeasured ? atMs - beganAtMs : null);
     if (pattern !== undefined) {
-      this.#callOff = null;
+      this.#idling = null;
       owner.hasHadPush ||= !this.#isSetup;
     }
     return this.#settle(atMs);
@@ -300,7 +287,7 @@ export class Pass {
     const owner = this.#owner;
     const { counter } = owner;
     if (!Number.isNaN(plannedAtMs)) counter.countLost(1);
-    if (pattern !== undefined) this.#callOff = null;
+    if (pattern !== undefined) this.#idling = null;
     this.#isOver = true;
     owner.onStepFailed(name, failure, this.#isSetup);
     this.#settle(nowMs());

@@ -1,15 +1,13 @@
-// Turns steps into functions like those that a user's module exports.
-import { randomUUID } from 'node:crypto';
+// Prepares the steps of a test file, so that a pass has only their placeholders to fill.
 import { blame } from '../../base/errors.js';
 import { STEP_KINDS } from '../../plan/step-kinds.js';
 import * as template from '../../plan/template.js';
-import { asText, valueAt } from './patterns.js';
+import { asText } from './patterns.js';
 
 /** @import { Step } from '../../plan/script.js' */
 /** @import { ProtocolModule } from '../../protocols/protocol.js' */
-/** @import { Pass } from './pass.js' */
 /** @typedef {(name: string) => unknown} Lookup */
-/** @typedef {(user: Pass) => Promise<unknown>} Program */
+/** @typedef {ReturnType<typeof compileStep>} CompiledStep */
 
 /**
  * @param {Lookup} lookup
@@ -26,18 +24,25 @@ export function compileValue(value) {
   if (first === undefined) return () => value;
   if (value === `{{${first}}}`) return (lookup) => lookup(first);
   if (typeof value === 'string') return template.compileText(value, asText);
-  const parts = Object.entries(value).map(([key, inner]) => ({ keyOf: compileValue(key), of: compileValue(inner) }));
-  if (Array.isArray(value))
+  const parts = Object.entries(value).map(([key, inner]) => ({
+    key,
+    keyOf: compileValue(key),
+    of: compileValue(inner),
+  }));
+  if (parts.some(({ key }) => template.isTemplate(key)))
+    return (lookup) => Object.fromEntries(parts.map(({ keyOf, of }) => [keyOf(lookup), of(lookup)]));
+  const changing = parts.filter(({ key }) => template.placeholdersWithin(value[key]).length > 0);
+  if (Array.isArray(value)) {
+    const places = changing.map(({ key, of }) => ({ index: Number(key), of }));
     return (lookup) => {
-      // Unlike the result of map, this is a list that JSON.stringify has a quick way for.
-      const filled = [];
-      for (const { of } of parts) filled.push(of(lookup));
+      const filled = value.slice();
+      for (const { index, of } of places) filled[index] = of(lookup);
       return filled;
     };
+  }
   return (lookup) => {
-    /** @type {Record<string, unknown>} */
-    const filled = {};
-    for (const { keyOf, of } of parts) filled[keyOf(lookup)] = of(lookup);
+    const filled = { ...value };
+    for (const { key, of } of changing) filled[key] = of(lookup);
     return filled;
   };
 }
@@ -69,8 +74,9 @@ function compilePattern(pattern) {
 /**
  * @param {Step} step
  * @param {ProtocolModule} protocol
+ * @param {Record<string, string>} env
  */
-function compileStep({ key, name, place, argument, expect, capture = {}, joins, publishes }, protocol) {
+export function compileStep({ key, name, place, argument, expect, capture = {}, joins, publishes }, protocol, env) {
   const kind = STEP_KINDS[key];
   let argumentOf = kind.argument === 'pattern' ? compilePattern(argument) : () => argument;
   if (kind.argument === 'payload') {
@@ -78,44 +84,16 @@ function compileStep({ key, name, place, argument, expect, capture = {}, joins, 
     // A payload that is one placeholder has no shape until it is filled.
     if (!/^\{\{[^{}]*\}\}$/.test(asText(argument))) blame(place, () => protocol.check?.(argumentOf(() => '0')));
   }
-  const captures = Object.entries(capture).map(([own, path]) => ({ own, path: String(path).split('.') }));
+  const captures = Object.entries(capture).map(([own, path]) => ({ name: own, path: String(path).split('.') }));
+  const needs = captures.length > 0 ? captures.map(({ path }) => path) : undefined;
+  const expectOf = compilePattern(expect);
   return {
-    name,
     run: kind.run,
     argumentOf,
-    expectOf: compilePattern(expect),
+    optionsOf: (/** @type {Lookup} */ lookup) => ({ name, expect: expectOf(lookup), needs }),
     captures,
-    needs: captures.length > 0 ? captures.map(({ path }) => path) : undefined,
     joinedOf: joins === undefined ? null : template.compileText(joins, asText),
     topicOf: template.compileText(publishes ?? '', asText),
-  };
-}
-
-/**
- * @param {Step[]} steps
- * @param {ProtocolModule} protocol
- * @param {Record<string, string>} env
- * @returns {Program}
- */
-export function compileSteps(steps, protocol, env) {
-  const compiled = steps.map((step) => compileStep(step, protocol));
-  return async (user) => {
-    for (let i = 0; i < compiled.length; i++) {
-      const { name, run, argumentOf, expectOf, captures, needs, joinedOf, topicOf } = compiled[i];
-      /** @type {string | undefined} The same throughout a step, so that `expect` can look for it. */
-      let uuid;
-      /** @type {Lookup} */
-      const lookup = (own) => {
-        if (own === 'seq') return String(user.number);
-        if (own === 'stamp') return user.stamp(topicOf(lookup));
-        if (own !== 'uuid') return user.data[own] ?? env[own];
-        uuid ??= randomUUID();
-        return uuid;
-      };
-      const options = { name, expect: expectOf(lookup), needs };
-      const reply = await run(user, argumentOf(lookup), options);
-      if (needs) for (const { own, path } of captures) user.data[own] = valueAt(reply, path);
-      if (joinedOf) user.join(joinedOf(lookup));
-    }
+    env,
   };
 }

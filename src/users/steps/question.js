@@ -3,7 +3,7 @@ import { asksForError, asText, matches, valueAt } from './patterns.js';
 import { SlowPattern } from './search.js';
 
 /** @import { Failure } from '../../base/errors.js' */
-/** @import { StepOptions } from '../../plan/step-kinds.js' */
+/** @import { Next, StepOptions } from '../../plan/step-kinds.js' */
 /** @import { Waiter } from './channel.js' */
 /** @typedef {StepOptions & { needs?: string[][] }} Options `needs` are the paths that a reply must have. */
 
@@ -29,19 +29,20 @@ export class Question {
   pattern;
   /** When it was due to be sent, where it counts as a message. */
   plannedAtMs = Number.NaN;
-  /** @type {(message: unknown) => void} */
-  resolve = String;
   beganAtMs = nowMs();
   #isPatternSlow = false;
   #pass;
+  #then;
 
   /**
    * @param {Asker} pass
    * @param {string} name
    * @param {Options} options
+   * @param {Next} then
    */
-  constructor(pass, name, options) {
+  constructor(pass, name, options, then) {
     this.#pass = pass;
+    this.#then = then;
     this.name = name;
     this.options = options;
   }
@@ -70,7 +71,7 @@ export class Question {
   take(message, isError, atMs) {
     const failure = this.#faultIn(message, isError);
     if (failure) this.fail({ ...failure, quote: asText(message) });
-    else if (this.#pass.onAnswered(this, atMs)) this.resolve(message);
+    else if (this.#pass.onAnswered(this, atMs)) this.#then.resume(message);
   }
 
   /**

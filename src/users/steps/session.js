@@ -3,18 +3,19 @@ import { messageOf } from '../../base/errors.js';
 import { NOT_READING } from '../../transport/connection.js';
 import { loneText } from '../../wire/frames.js';
 import { Channel } from './channel.js';
+import { outcomeOf } from './module-user.js';
 import { Pass } from './pass.js';
 import { asText } from './patterns.js';
 
 /** @import { Failure } from '../../base/errors.js' */
 /** @import { Activity, Actor, Setup } from '../kind.js' */
 /** @import { Owner } from './pass.js' */
-/** @import { Program } from './program.js' */
+/** @typedef {(pass: Pass) => void} Program Takes a pass through its steps, and then stops it. */
 
 /**
  * @typedef {object} Part What the users of one role share.
  * @property {import('../../results/counter.js').Counter} counter
- * @property {Program} setup
+ * @property {(pass: Pass) => Promise<void>} setup
  * @property {Program | null} loop
  * @property {number} limit Passes for each user.
  * @property {boolean} isPaced
@@ -106,18 +107,22 @@ export class Session {
   #start(program, atMs, plannedAtMs) {
     const pass = new Pass(this, this.#startedCount++, atMs, plannedAtMs);
     this.#passes.push(pass);
-    pass.run(program);
+    try {
+      program(pass);
+    } catch (error) {
+      pass.fault(error);
+    }
   }
 
   /** @param {Pass} pass */
   async #setUp(pass) {
     const { channel } = this;
     const { setup, awaitsGreetings } = this.#part;
-    if (channel.hasOpening) await pass.open();
-    else if (awaitsGreetings) await pass.waitFor(this.#pong());
+    if (channel.hasOpening) await outcomeOf((next) => pass.open(next));
+    else if (awaitsGreetings) await outcomeOf((next) => pass.waitFor(this.#pong(), next));
     await setup(pass);
     // A subscription that has no reply must have been read before anything is published.
-    if (this.#hasSentOneWay) await pass.waitFor(this.#pong());
+    if (this.#hasSentOneWay) await outcomeOf((next) => pass.waitFor(this.#pong(), next));
   }
 
   /** @returns {Promise<void>} */
@@ -136,7 +141,7 @@ export class Session {
 
   /** @param {number} atMs */
   advance(atMs) {
-    if (this.#startedCount === 0) this.#start((pass) => this.#setUp(pass), atMs, atMs);
+    if (this.#startedCount === 0) this.#start((pass) => pass.endAfter(this.#setUp(pass)), atMs, atMs);
     if (this.#connection.congestedAtMs === 0) this.flush();
     this.expire(atMs);
     if (this.#isEnded || this.#passes.length > 0) return false;
@@ -189,6 +194,11 @@ export class Session {
     });
   }
 
+  /** @type {Owner['pause']} */
+  pause(pause, untilMs) {
+    this.#user.pause(pause, untilMs);
+  }
+
   flush() {
     for (const resolve of this.#heldBack?.splice(0) ?? []) resolve();
   }
@@ -210,7 +220,8 @@ export class Session {
     const beforeMs = atMs - this.#part.timeoutMs;
     const { congestedAtMs } = this.#connection;
     this.channel.expire(beforeMs);
-    if (this.#passes.some((pass) => pass.isHung(beforeMs))) this.onFault('it took no step for a whole --timeout');
+    for (const pass of this.#passes)
+      if (pass.isHung(beforeMs)) return this.onFault('it took no step for a whole --timeout');
     if (!this.#isEnded && congestedAtMs !== 0 && congestedAtMs < beforeMs) this.#user.drop(NOT_READING);
   }
 

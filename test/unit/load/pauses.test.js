@@ -1,0 +1,20 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { Pauses } from '../../../src/load/pauses.js';
+import { holds } from '../../support/properties.js';
+
+test('pauses end in the order of their times, and the ticker is woken for each new first one', () => {
+  holds(fc.array(fc.double({ min: 0, max: 1e6, noNaN: true })), (timesMs) => {
+    const endedMs = [];
+    let wakeCount = 0;
+    const pauses = new Pauses(() => wakeCount++);
+    for (const timeMs of timesMs) pauses.add({ end: (atMs) => endedMs.push([timeMs, atMs]) }, timeMs);
+    while (pauses.dueAtMs() < Infinity) pauses.act(pauses.dueAtMs());
+    assert.deepEqual(
+      endedMs,
+      timesMs.toSorted((a, b) => a - b).map((timeMs) => [timeMs, timeMs]),
+    );
+    assert.equal(wakeCount, timesMs.filter((timeMs, i) => timeMs < Math.min(...timesMs.slice(0, i))).length);
+  });
+});
