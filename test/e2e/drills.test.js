@@ -84,7 +84,7 @@ describe('reconnects', { concurrency: 3 }, () => {
   });
 
   test('a server that drops every connection as it opens does not pass', async (t) => {
-    const { url } = await wsServer(t, { onConnection: (socket) => setTimeout(() => socket.close(1008), 5) });
+    const { url } = await wsServer(t, { onConnection: (socket) => socket.close(1008) });
     await measured(FAILED_OR_LATE, '-W 1 --stage 200ms:4 --stage 500ms:4 --interval 50ms --reconnect 50ms', url);
   });
 
