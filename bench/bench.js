@@ -1,6 +1,7 @@
 // npm run bench [-- SECTION...]. ROUNDS sets the rounds, and K6 and ARTILLERY name those where they are not on PATH.
 import { applications, applicationsBusy, dataFile, deliveries, heldUsers } from './applications.js';
 import { memory, pacing, reports, sampling, soak, soakSteps, startup } from './corners.js';
+import { library } from './library.js';
 import { clients, servers } from './peers.js';
 import { agreement, cost, gate, planted, same, winners } from './verdicts.js';
 import { watching } from './watching.js';
@@ -19,6 +20,7 @@ const USUAL = {
   sampling,
   reports,
   watching,
+  library,
 };
 const VERDICTS = { planted, same, winners, agreement, cost, gate };
 const SECTIONS = { ...USUAL, ...VERDICTS, soak, soakSteps };

@@ -41,6 +41,11 @@ export async function startServer(command, place = onServerCpu) {
   };
 }
 
+export async function withEcho(measure) {
+  const server = await startServer(ECHO);
+  return measure(server.url).finally(server.stop);
+}
+
 /** Runs a command to its end. The CPU time is the kernel's, of the command and all that it waited for. */
 export function timed(command) {
   const startedAtMs = performance.now();
