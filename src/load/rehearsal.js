@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import { epochMs } from '../base/clock.js';
 import { clamp } from '../base/numbers.js';
+import { EchoListener } from '../echo/listener.js';
 import { planHandshake } from '../plan/handshake-plan.js';
 import { rehearsalSize, startsTogether } from '../plan/schedule.js';
 import { WHOLE } from '../plan/split.js';
@@ -64,15 +63,15 @@ function standIn(script, count) {
 }
 
 /**
- * Has V8 compile a worker's code before the clock starts, against an echo server in a thread of its own. The target
- * sees nothing of it, and nor does a user's module.
+ * Has V8 compile a worker's code before the clock starts, against an echo server of its own. The target sees nothing
+ * of it, and nor does a user's module.
  * @param {import('./worker-job.js').WorkerJob} job
  */
 export async function rehearse({ plan, part, socketsPerUrl }) {
   const size = rehearsalSize(plan, part);
   if (!size) return;
-  const server = new Worker(new URL('../echo/thread.js', import.meta.url));
-  const [port] = await once(server, 'message');
+  const server = new EchoListener({ host: '127.0.0.1', port: 0, tls: null, exclusive: true });
+  const port = await server.open();
   for (const changes of rehearsalsOf(plan, size)) {
     /** @type {LoadPlan} */
     const own = {
@@ -87,7 +86,7 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
       data: null,
       heartbeat: null,
       script: plan.script && standIn(plan.script, changes.amount ?? SENDERS),
-      // The thread's sockets count against this process's open files too.
+      // The server's sockets count against this process's open files too.
       maxOpen: Math.max(1, Math.min(10 * SENDERS, Math.floor(socketsPerUrl / 3))),
       holdMs: null,
       warmupMs: 0,
@@ -107,5 +106,5 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
     await load.poll();
     clearTimeout(timer);
   }
-  await server.terminate();
+  server.close();
 }

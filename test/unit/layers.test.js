@@ -24,7 +24,7 @@ const MAY_IMPORT = {
   transport: ['plan', 'wire'],
   protocols: ['plan', 'wire', 'transport'],
   users: ['plan', 'results', 'wire', 'transport', 'protocols'],
-  load: ['plan', 'results', 'wire', 'host', 'transport', 'protocols', 'users'],
+  load: ['plan', 'results', 'wire', 'host', 'echo', 'transport', 'protocols', 'users'],
   rig: ['plan', 'results', 'host', 'echo'],
   analysis: ['results'],
   report: ['results', 'analysis'],

@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { Worker } from 'node:worker_threads';
 import { Child, callsTo } from '../../../src/host/child.js';
 import { processTree } from '../../../src/host/process-tree.js';
 import { makeTls } from '../../../src/rig/certificate.js';
@@ -54,11 +52,4 @@ test('an endless rehearsal stops by itself, and leaves no socket', { ...needsLin
   const before = openFiles();
   for (const payloadBytes of [0, 2 ** 26]) await backend.rehearse({ messages: 1e12, connections: 1e9, payloadBytes });
   await until(() => openFiles() === before);
-});
-
-test('the thread echoes at the port that it posts', async (t) => {
-  const thread = new Worker(join(ROOT, 'src/echo/thread.js'));
-  t.after(() => thread.terminate());
-  const [port] = await once(thread, 'message');
-  assert.deepEqual(await echoed(`ws://127.0.0.1:${port}`, ['hello']), ['hello']);
 });

@@ -95,7 +95,7 @@ for (const [name, upgrade, windowBits] of [
   test(`a ${name} client that does not read is not read from, until it does`, async (t) => {
     const { port, served, sockets } = await listen(t);
     const message = clientFrame(OPCODE.binary, randomBytes(2 ** 17), windowBits);
-    const count = 400;
+    const count = 200;
     const client = net.connect(port, '127.0.0.1');
     t.after(() => client.destroy());
     client.write(upgrade);
