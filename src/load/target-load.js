@@ -1,4 +1,3 @@
-import { milestone } from '../base/clock.js';
 import { holdsOpen, isPaced, opensOnSchedule, pacedGroups, startsTogether, stepsOf } from '../plan/schedule.js';
 import { quoteSafely } from '../plan/secrets.js';
 import { Counter } from '../results/counter.js';
@@ -12,6 +11,7 @@ import { Departures } from './departures.js';
 import { Opener } from './opener.js';
 import { Pacer } from './pacer.js';
 import { Pauses } from './pauses.js';
+import { Progress } from './progress.js';
 import { Reconnector } from './reconnector.js';
 import { Reporter } from './reporter.js';
 import { rosterOf } from './roster.js';
@@ -38,14 +38,6 @@ const FOREVER = Number.POSITIVE_INFINITY;
  */
 export class TargetLoad {
   isSending = false;
-  #settled = milestone();
-  #finished = milestone();
-  #ended = milestone();
-  /** All that can be open at once are ready, or have failed. */
-  settled = this.#settled.reached;
-  ended = this.#ended.reached;
-  #settledCount = 0;
-  #finishedCount = 0;
   #hasOpenedAny = false;
   #isStopping = false;
   #overtimeAtMs = FOREVER;
@@ -68,6 +60,7 @@ export class TargetLoad {
   #reconnector;
   #pacers;
   #pauses;
+  #progress;
 
   /**
    * @param {import('./worker-job.js').WorkerJob} job
@@ -102,6 +95,9 @@ export class TargetLoad {
     const start = (/** @type {Identity} */ identity) => this.#users.add(new User(identity, this.#kind, this, counter));
     this.#opener = new Opener(job, { wake, start: (arrival, dueAtMs) => start(identityOf(arrival, dueAtMs)) });
     this.#reconnector = new Reconnector(plan, counter, clock, { wake, start });
+    this.#progress = new Progress(this.#opener, this.#reconnector);
+    this.settled = this.#progress.settled;
+    this.ended = this.#progress.ended;
     this.#pacers = pacedGroups(plan, job.part).map(
       (group) => new Pacer(group, { wake, isOvertime, onUnstarved: (atMs) => counter.excuseUntil(atMs) }),
     );
@@ -147,8 +143,9 @@ export class TargetLoad {
 
   /** Whether that connection is still setting up, listens, or is gone. */
   get listenerState() {
-    if (this.#counter.connections.openCount === 0 && this.#settledCount > 0) return 'gone';
-    return this.#settledCount > 0 || this.#isStopping ? 'listening' : 'opening';
+    const hasSettled = this.#progress.settledCount > 0;
+    if (this.#counter.connections.openCount === 0 && hasSettled) return 'gone';
+    return hasSettled || this.#isStopping ? 'listening' : 'opening';
   }
 
   noteUnasked() {
@@ -260,9 +257,8 @@ export class TargetLoad {
   }
 
   onSettled() {
-    this.#settledCount++;
+    this.#progress.countSettled();
     this.#scout.onSettled();
-    this.#checkProgress();
   }
 
   /** @type {Crowd['onSending']} */
@@ -285,24 +281,11 @@ export class TargetLoad {
   }
 
   onFinished() {
-    this.#finishedCount++;
-    this.#checkProgress();
+    this.#progress.countFinished();
   }
 
-  /** Resolves once all are through with their timed messages, and nobody is away. */
   whenFinished() {
-    const { reached } = this.#finished;
-    this.#checkProgress();
-    return reached;
-  }
-
-  #checkProgress() {
-    const { amount, mostOpen } = this.#opener;
-    const { startedCount, awayCount } = this.#reconnector;
-    if (this.#settledCount >= Math.min(mostOpen, amount)) this.#settled.reach();
-    if (this.#finishedCount < amount + startedCount || awayCount > 0) return;
-    this.#finished.reach();
-    this.#finished = milestone();
+    return this.#progress.whenFinished();
   }
 
   /** @type {Crowd['onEnded']} */
@@ -319,10 +302,7 @@ export class TargetLoad {
   }
 
   #checkEnded() {
-    this.#checkProgress();
-    if (this.#users.size > 0 || !this.#opener.hasStartedAll || this.#reconnector.awayCount > 0) return;
-    this.#reporter.noteEnd(this.nowMs());
-    for (const { reach } of [this.#settled, this.#ended]) reach();
+    if (this.#progress.checkEnded(this.#users.size)) this.#reporter.noteEnd(this.nowMs());
   }
 
   /** @param {(user: Member, atMs: number) => void} act */
