@@ -1,3 +1,4 @@
+import { MeasureError } from '../base/errors.js';
 import { CAPACITY_PRECISION } from '../results/metrics.js';
 
 /** @import { Capacity, Trial } from '../results/schema.js' */
@@ -5,6 +6,15 @@ import { CAPACITY_PRECISION } from '../results/metrics.js';
 
 const LOWEST = 1;
 const MOST_STEPS = 40;
+
+/**
+ * Where a lower level could be started and this one cannot, it needs more files or ports than the machine has.
+ * @param {Promise<Trial | null>} running
+ */
+export async function unlessPastLimits(running) {
+  const trial = await running.catch((error) => (error instanceof MeasureError ? null : Promise.reject(error)));
+  return trial?.findings.some(({ code }) => code === 'generator-did-not-start') ? null : trial;
+}
 
 /**
  * Doubles a rate or a number of users until it no longer holds, then halves the gap.

@@ -3,7 +3,6 @@ import { diagnoseWhole } from '../analysis/findings.js';
 import { openQuestions } from '../analysis/open-questions.js';
 import { judgeStep } from '../analysis/outcome.js';
 import { nowMs } from '../base/clock.js';
-import { MeasureError } from '../base/errors.js';
 import { sumOf } from '../base/numbers.js';
 import { counted, formatQuantity } from '../base/quantity.js';
 import { Teardown } from '../base/teardown.js';
@@ -12,7 +11,7 @@ import { REPEAT_FLAG } from '../plan/load-flags.js';
 import { metricNamed } from '../results/metrics.js';
 import { makeResult } from '../results/result.js';
 import { makeTls } from '../rig/certificate.js';
-import { findCapacity } from './capacity.js';
+import { findCapacity, unlessPastLimits } from './capacity.js';
 import { easyShareOfRate } from './fit-rate.js';
 import { takeInventory } from './inventory.js';
 import { completeObserver } from './observer.js';
@@ -174,12 +173,8 @@ class Runner {
     const measure = async (level) => {
       const load = search.loadAt(level);
       if (!load) return null;
-      const [trial] = await this.#runSession({ ...point, load }, targets, round).catch((error) =>
-        level > search.first && error instanceof MeasureError ? [] : Promise.reject(error),
-      );
-      // So many users are more than this machine's files or ports allow.
-      const isTooMany = level > search.first && trial?.findings.some(({ code }) => code === 'generator-did-not-start');
-      return isTooMany ? null : (trial ?? null);
+      const running = this.#runSession({ ...point, load }, targets, round).then(([trial]) => trial ?? null);
+      return level > search.first ? unlessPastLimits(running) : running;
     };
     return [await findCapacity(search, measure, (step) => judgeStep(step, this.#result), this.#observer.signal)];
   }
