@@ -13,10 +13,15 @@ export const sysctl = (name) =>
     .split(/\s+/)
     .map(Number);
 
+/** @type {number | undefined} */
+let askedLimit;
+
 /** Files that one process may open. Node raises its own limit to the hard one, and its children inherit that. */
 export function openFileLimit() {
   const limit = /^Max open files\s+(\S+)/m.exec(readProc('self/limits') ?? '')?.[1];
-  return limit ? Number(limit) || MOST_FILES : askFileLimit();
+  if (limit) return Number(limit) || MOST_FILES;
+  askedLimit ??= askFileLimit();
+  return askedLimit;
 }
 
 /** Outside Linux. macOS and the BSDs cap what `ulimit` reports, even "unlimited", with a limit of the kernel's. */
