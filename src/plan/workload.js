@@ -60,7 +60,7 @@ export function describeWorkload(plan) {
           : handshake.version,
     users: script?.roles.map(describeRole).join(', ') ?? null,
     steps: steps?.length
-      ? `${steps.length} in ${sumOf(steps, ({ argument }) => JSON.stringify(argument).length)} characters`
+      ? `${steps.length} (${sumOf(steps, ({ argument }) => JSON.stringify(argument).length)} characters of payload)`
       : null,
     'opens-after': script?.opensAfterMs ?? null,
   };
