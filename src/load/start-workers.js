@@ -8,7 +8,10 @@ import { planJobs } from './worker-job.js';
 const WORKER_PATH = fileURLToPath(new URL('./worker.js', import.meta.url));
 /** A worker makes little garbage; a small nursery costs it no speed, and saves memory and long pauses. */
 const WORKER_FLAGS = ['--max-semi-space-size=4'];
-/** Users that wait leave garbage in the old heap, which V8 would let grow to four times what is in use. */
+/**
+ * Users that wait leave garbage in the old heap, which V8 would let grow to four times what is in use. Its helper
+ * threads would take the worker's CPU for 20 ms at a time, where the worker alone collects in short steps.
+ */
 const STEPS_FLAGS = ['--heap-growing-percent=20', '--single-threaded-gc'];
 const LEAST_PATIENCE_MS = 10_000;
 

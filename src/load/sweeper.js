@@ -17,7 +17,11 @@ export class Sweeper {
    */
   constructor(groups, periodMs) {
     this.#run(groups, periodMs).catch((error) => {
-      if (!this.#stopping.signal.aborted) throw error;
+      if (this.#stopping.signal.aborted) return;
+      // As a rejection, it would be blamed on a user's module.
+      queueMicrotask(() => {
+        throw error;
+      });
     });
   }
 
@@ -53,7 +57,7 @@ export class Sweeper {
    * @param {number} atMs
    */
   async #sleepUntil(atMs) {
-    await sleep(Math.max(0, atMs - nowMs()), undefined, this.#stopping);
+    await sleep(Math.max(0, atMs - nowMs()), undefined, { signal: this.#stopping.signal });
     await nextTurn();
   }
 }

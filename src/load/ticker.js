@@ -2,7 +2,8 @@
  * @typedef {object} Task Something that acts on a schedule.
  * @property {() => number} dueAtMs Infinity while it has nothing to do; it then calls `wake` when that changes.
  * @property {(atMs: number) => void} act Does one thing.
- * @property {number} burst How many of them may be done before the sockets are read again.
+ * @property {number} burst How many of them may be done before the sockets are read again. Tasks that are due
+ *   together each get a part of theirs.
  */
 
 /**

@@ -21,7 +21,7 @@
  * @property {boolean} isSending
  * @property {(atMs: number) => void} onIdle
  * @property {() => void} continueSoon
- * @property {Crowd['addPause']} pause
+ * @property {Crowd['addPause']} addPause
  * @property {(count: number, failure: Failure) => void} lose
  * @property {(failure: Failure) => void} drop
  * @property {(failure: Failure) => void} giveUp

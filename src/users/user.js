@@ -124,7 +124,7 @@ export class User {
   }
 
   /** @type {Crowd['addPause']} */
-  pause(pause, untilMs) {
+  addPause(pause, untilMs) {
     this.#crowd.addPause(pause, untilMs);
   }
 
@@ -191,6 +191,7 @@ export class User {
    * @param {number} atMs
    */
   windDown(atMs) {
+    this.#activity?.leave?.();
     if (this.#phase === CONNECTING) this.#connection.destroy();
     else if (this.#phase === SENDING) this.stopSending(atMs);
     else if (this.#phase < CLOSING) this.#sendClose(atMs);

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { stepped, testFile } from '../support/applications.js';
 import { assertFindings } from '../support/findings.js';
 import { wsServer } from '../support/servers.js';
-import { FAILED_OR_LATE, folderWith, refused } from '../support/wsbattle.js';
+import { FAILED_OR_LATE, folderWith, HELD_OR_LATE, refused } from '../support/wsbattle.js';
 
 const one = { amount: 1, workers: 1 };
 
@@ -44,6 +44,7 @@ test('a regular expression that would take for ever fails its step, once for all
 
 for (const [mishap, code, pattern] of [
   ['misspells expect', "await user.request('x', { expects: /y/ })", /options of a step are name and expect/],
+  ['misspells expect inside allSettled', "await Promise.allSettled([user.request('x', { expects: 1 })])", /options of/],
   ['leaves an error unhandled', "Promise.reject(new Error('oops')); await user.think(50)", /nothing awaited: oops/],
 ])
   test(`a module that ${mishap} ends the run, and its counts are kept`, async (t) => {
@@ -55,3 +56,15 @@ for (const [mishap, code, pattern] of [
     assert.match(trial.findings.find((finding) => finding.code === 'module-failed').message, pattern);
     assert.equal(trial.messages.answered, 1);
   });
+
+test('every pause of a pass is called off when the pass ends, and when the window does', async (t) => {
+  const { url } = await wsServer(t);
+  const withModule = (body, keys) =>
+    testFile(t, { ...keys, users: [{ module: 'user.mjs' }] }, { 'user.mjs': `export default async (user) => ${body}` });
+  const ask = "await Promise.race([user.request('x'), user.think(3_600_000)]);";
+  const { trial } = await stepped(0, withModule(`{ ${ask.repeat(3)} }`, { amount: 2, messages: 4 }), url);
+  assert.equal(trial.messages.answered, 24);
+  const both = "{ await user.request('x'); await Promise.all([user.think(3_600_000), user.think(10)]) }";
+  const cut = await stepped(HELD_OR_LATE, withModule(both, { amount: 2, duration: '1s' }), url);
+  assert.equal(cut.trial.messages.answered, 2);
+});

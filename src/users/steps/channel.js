@@ -13,7 +13,7 @@ import { asText } from './patterns.js';
  * @typedef {object} Waiter A step that waits for a message.
  * @property {number} beganAtMs
  * @property {(message: unknown) => boolean} isFor Whether it waits for this pushed one.
- * @property {Waiter | null} next The next request with the same id.
+ * @property {Waiter | null} behind The next request with the same id.
  * @property {(message: unknown, isError: boolean, atMs: number) => void} take
  * @property {(failure: Failure) => void} fail
  */
@@ -129,8 +129,8 @@ export class Channel {
       this.#hasGuessed = true;
       this.#counter.countGuess();
     }
-    while (last?.next) last = last.next;
-    if (last) last.next = waiter;
+    while (last?.behind) last = last.behind;
+    if (last) last.behind = waiter;
     else this.#requests.set(id, waiter);
     // The late reply to the earlier request would pass for this one's.
     if (this.#expiredIds?.has(id)) queueMicrotask(() => this.#giveUp());
@@ -238,8 +238,8 @@ export class Channel {
    * @param {unknown} id
    * @param {Waiter} waiter The first request with that id.
    */
-  #remove(id, { next }) {
-    if (next) this.#requests?.set(id, next);
+  #remove(id, { behind }) {
+    if (behind) this.#requests?.set(id, behind);
     else if (this.#requests?.size === 1) this.#requests = null;
     else this.#requests?.delete(id);
   }
@@ -301,7 +301,7 @@ export class Channel {
       if (this.#expiredIds.add(id).size > MOST_EXPIRED_IDS)
         this.#expiredIds.delete(this.#expiredIds.values().next().value);
       waiter.fail(NO_REPLY);
-      if (waiter.next) this.#giveUp();
+      if (waiter.behind) this.#giveUp();
     }
   }
 
@@ -312,7 +312,7 @@ export class Channel {
     this.#requests?.clear();
     this.#requests = this.#waits = this.#pushes = null;
     for (const waiter of waiters) {
-      if (waiter.next) waiters.push(waiter.next);
+      if (waiter.behind) waiters.push(waiter.behind);
       waiter.fail(CONNECTION_LOST);
     }
   }

@@ -9,7 +9,16 @@ const OPTION_NAMES = new Set(['name', 'expect']);
  * @param {(next: Next) => void} begin
  * @returns {Promise<any>}
  */
-export const outcomeOf = (begin) => new Promise((resume) => begin({ resume }));
+export function outcomeOf(begin) {
+  /** @type {Next} */
+  const next = { resume: String };
+  const outcome = new Promise((resolve) => {
+    next.resume = resolve;
+  });
+  // Outside the promise, so that Promise.allSettled cannot swallow a mistake in the call.
+  begin(next);
+  return outcome;
+}
 
 /**
  * A misspelt `expect` would let every reply pass.

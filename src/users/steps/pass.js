@@ -19,11 +19,13 @@ import { Thought } from './thought.js';
  * @property {boolean} hasHadPush A wait of its loop has been answered.
  * @property {(atMs: number) => boolean} isPastWindow
  * @property {() => Promise<void>} sentOneWay Resolves when the next message may follow.
- * @property {(pause: Thought, untilMs: number) => void} pause
+ * @property {(pause: Thought, untilMs: number) => void} addPause
  * @property {(name: string, failure: Failure, isSetup: boolean) => void} onStepFailed
  * @property {(error: unknown) => void} onFault
  * @property {(pass: Pass) => void} onPassEnded
  */
+
+/** @typedef {Thought | Question} Idling A step that can be called off: a pause, or a wait for what nobody asked for. */
 
 const NO_OPTIONS = {};
 
@@ -47,8 +49,10 @@ export class Pass {
   #owner;
   /** @type {{ topic: string, key: string, text: string } | null} */
   #stamp = null;
-  /** @type {{ callOff(): void } | null} A pause, or a wait for what nobody asked for. */
+  /** @type {Idling | null} */
   #idling = null;
+  /** @type {Set<Idling> | null} A module may have several at once. */
+  #moreIdling = null;
 
   /**
    * @param {Owner} owner
@@ -86,11 +90,8 @@ export class Pass {
 
   stop() {
     this.#isOver = true;
-    if (this.#idling) {
-      this.#idling.callOff();
-      this.#idling = null;
-      this.#pendingCount--;
-    }
+    if (this.#idling) this.#callOff(this.#idling);
+    if (this.#moreIdling) for (const step of this.#moreIdling) this.#callOff(step);
     if (this.#pendingCount > 0 || this.#isEnded) return;
     this.#isEnded = true;
     this.#owner.onPassEnded(this);
@@ -98,7 +99,28 @@ export class Pass {
 
   /** The window has ended. What the server still owes it is waited for. */
   cutShort() {
-    if (this.#idling) this.stop();
+    if (this.#idling || this.#moreIdling?.size) this.stop();
+  }
+
+  /** @param {Idling} step */
+  #beginIdling(step) {
+    if (this.#idling) this.#moreIdling = (this.#moreIdling ?? new Set()).add(step);
+    else this.#idling = step;
+  }
+
+  /** @param {Idling} step */
+  #endIdling(step) {
+    if (this.#idling === step) this.#idling = null;
+    else this.#moreIdling?.delete(step);
+  }
+
+  /** @param {Idling} step */
+  #callOff(step) {
+    const { channel } = this.#owner;
+    this.#endIdling(step);
+    this.#pendingCount--;
+    if (step instanceof Thought) step.callOff();
+    else channel.cancelWait(step);
   }
 
   /**
@@ -212,7 +234,7 @@ export class Pass {
     this.#pendingCount++;
     // A feed may end with the window. One that has never pushed is waited for, or it would pass in silence.
     if (hasHadPush && this.#firstSentAtMs === Number.NEGATIVE_INFINITY && this.#pendingCount === 1)
-      this.#idling = { callOff: () => channel.cancelWait(question) };
+      this.#beginIdling(question);
     channel.wait(question, this.#isSetup ? Number.NEGATIVE_INFINITY : this.#firstSentAtMs);
   }
 
@@ -227,16 +249,17 @@ export class Pass {
     this.#lateMs = 0;
     this.#justSentAtMs = Number.NaN;
     this.#pendingCount++;
-    this.#idling = thought;
-    this.#owner.pause(thought, atMs + leastMs + Math.random() * (mostMs - leastMs));
+    this.#beginIdling(thought);
+    this.#owner.addPause(thought, atMs + leastMs + Math.random() * (mostMs - leastMs));
   }
 
   /**
+   * @param {Thought} thought
    * @param {number} atMs
    * @returns {boolean} Whether the pass goes on.
    */
-  onThought(atMs) {
-    this.#idling = null;
+  onThought(thought, atMs) {
+    this.#endIdling(thought);
     return this.#settle(atMs);
   }
 
@@ -266,14 +289,15 @@ export class Pass {
    * @param {number} atMs
    * @returns {boolean} Whether the pass goes on.
    */
-  onAnswered({ name, beganAtMs, plannedAtMs, pattern }, atMs) {
+  onAnswered(question, atMs) {
+    const { name, beganAtMs, plannedAtMs, pattern } = question;
     const owner = this.#owner;
     const { counter, steps } = owner;
     let isMeasured = this.#isSetup || counter.isMeasured(atMs);
     if (!Number.isNaN(plannedAtMs)) isMeasured = counter.countReplies(1, beganAtMs, plannedAtMs, atMs);
     steps.count(name, isMeasured ? atMs - beganAtMs : null);
     if (pattern !== undefined) {
-      this.#idling = null;
+      this.#endIdling(question);
       owner.hasHadPush ||= !this.#isSetup;
     }
     return this.#settle(atMs);
@@ -283,11 +307,12 @@ export class Pass {
    * @param {Question} question
    * @param {Failure} failure
    */
-  onFailed({ name, plannedAtMs, pattern }, failure) {
+  onFailed(question, failure) {
+    const { name, plannedAtMs } = question;
     const owner = this.#owner;
     const { counter } = owner;
     if (!Number.isNaN(plannedAtMs)) counter.countLost(1);
-    if (pattern !== undefined) this.#idling = null;
+    this.#endIdling(question);
     this.#isOver = true;
     owner.onStepFailed(name, failure, this.#isSetup);
     this.#settle(nowMs());

@@ -24,7 +24,7 @@ const SLOW_PATTERN = {
  */
 export class Question {
   /** @type {Waiter | null} */
-  next = null;
+  behind = null;
   /** @type {unknown} */
   pattern;
   /** When it was due to be sent, where it counts as a message. */
@@ -32,17 +32,17 @@ export class Question {
   beganAtMs = nowMs();
   #isPatternSlow = false;
   #pass;
-  #then;
+  #next;
 
   /**
    * @param {Asker} pass
    * @param {string} name
    * @param {Options} options
-   * @param {Next} then
+   * @param {Next} next
    */
-  constructor(pass, name, options, then) {
+  constructor(pass, name, options, next) {
     this.#pass = pass;
-    this.#then = then;
+    this.#next = next;
     this.name = name;
     this.options = options;
   }
@@ -71,7 +71,7 @@ export class Question {
   take(message, isError, atMs) {
     const failure = this.#faultIn(message, isError);
     if (failure) this.fail({ ...failure, quote: asText(message) });
-    else if (this.#pass.onAnswered(this, atMs)) this.#then.resume(message);
+    else if (this.#pass.onAnswered(this, atMs)) this.#next.resume(message);
   }
 
   /**

@@ -194,9 +194,9 @@ export class Session {
     });
   }
 
-  /** @type {Owner['pause']} */
-  pause(pause, untilMs) {
-    this.#user.pause(pause, untilMs);
+  /** @type {Owner['addPause']} */
+  addPause(pause, untilMs) {
+    this.#user.addPause(pause, untilMs);
   }
 
   flush() {

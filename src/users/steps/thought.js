@@ -1,6 +1,6 @@
 /** @import { Next } from '../../plan/step-kinds.js' */
 /** @import { Pause } from '../kind.js' */
-/** @typedef {{ onThought(atMs: number): boolean }} Thinker Returns whether to go on. */
+/** @typedef {{ onThought(thought: Thought, atMs: number): boolean }} Thinker Returns whether to go on. */
 
 /**
  * A step that waits for a moment.
@@ -10,24 +10,24 @@ export class Thought {
   /** @type {Thinker | null} */
   #pass;
   /** @type {Next | null} */
-  #then;
+  #next;
 
   /**
    * @param {Thinker} pass
-   * @param {Next} then
+   * @param {Next} next
    */
-  constructor(pass, then) {
+  constructor(pass, next) {
     this.#pass = pass;
-    this.#then = then;
+    this.#next = next;
   }
 
   /** @param {number} atMs */
   end(atMs) {
-    if (this.#pass?.onThought(atMs)) this.#then?.resume();
+    if (this.#pass?.onThought(this, atMs)) this.#next?.resume();
   }
 
   /** It stays queued until its time, and must not keep its user in memory. */
   callOff() {
-    this.#pass = this.#then = null;
+    this.#pass = this.#next = null;
   }
 }

@@ -18,17 +18,17 @@ export class Walk {
   #uuid;
   #pass;
   #steps;
-  #afterwards;
+  #next;
 
   /**
    * @param {Pass} pass
    * @param {CompiledStep[]} steps
-   * @param {Next | null} afterwards Without one, the pass ends with its steps.
+   * @param {Next | null} next Without one, the pass ends with its steps.
    */
-  constructor(pass, steps, afterwards) {
+  constructor(pass, steps, next) {
     this.#pass = pass;
     this.#steps = steps;
-    this.#afterwards = afterwards;
+    this.#next = next;
   }
 
   /**
@@ -49,7 +49,7 @@ export class Walk {
   }
 
   takeStep() {
-    if (this.#index === this.#steps.length) return this.#afterwards ? this.#afterwards.resume() : this.#pass.stop();
+    if (this.#index === this.#steps.length) return this.#next ? this.#next.resume() : this.#pass.stop();
     const step = this.#steps[this.#index];
     const lookup = this.#lookupFor(step);
     this.#uuid = undefined;
