@@ -142,7 +142,7 @@ export function applyThresholds(result, points, isEarly = isEarlyLook(result)) {
       }));
     });
     if (gates.length > 0) return gates;
-    const subject = target ?? 'all targets';
+    const subject = target ?? 'every target';
     return [{ text, metric, group: null, reference, subject, state: 'broken', evidence: 'no samples' }];
   });
 }

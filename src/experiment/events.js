@@ -2,6 +2,7 @@ import { epochMs, fromEpochMs, sleepUntil } from '../base/clock.js';
 import { messageOf } from '../base/errors.js';
 import { thousandths } from '../base/numbers.js';
 import { formatTime } from '../base/quantity.js';
+import { mayLeaveWorkers } from '../results/metrics.js';
 
 /** @import { PlannedEvent } from '../plan/events.js' */
 /** @import { Finding } from '../results/schema.js' */
@@ -61,7 +62,7 @@ export class EventPlayer {
       this.done.push(done);
       this.#start(event, stop.ask);
       await until((events[i + 1]?.atMs ?? forMs) - LOOK_AHEAD_MS);
-      if (action === 'reload' || action === 'run') Object.assign(done, await this.#actor.leftovers());
+      if (mayLeaveWorkers(event)) Object.assign(done, await this.#actor.leftovers());
     }
   }
 

@@ -80,13 +80,22 @@ export function failureShare({ connections, messages, steps, deliveries, expecte
 
 /**
  * Null unless every event has the figure.
- * @param {Trial} trial
+ * @param {Pick<Trial, 'events'>} trial
  * @param {'recoveryMs' | 'peakReconnects' | 'oldProcesses' | 'oldMemoryBytes'} name
  */
 function worstOfEvents({ events }, name) {
   const values = events.flatMap((event) => event[name] ?? []);
   return values.length > 0 && values.length === events.length ? Math.max(...values) : null;
 }
+
+/**
+ * A restart or a killed backend replaces no workers.
+ * @param {{ action: string }} event
+ */
+export const mayLeaveWorkers = ({ action }) => action === 'reload' || action === 'run';
+
+/** @type {(name: 'oldProcesses' | 'oldMemoryBytes') => (trial: Trial) => number | null} */
+const worstLeftover = (name) => (trial) => worstOfEvents({ events: trial.events.filter(mayLeaveWorkers) }, name);
 
 /** @type {[string, string, keyof Latency][]} */
 const STATISTICS = [
@@ -148,8 +157,8 @@ const OF_PROXY = [
   metric('proxy.memoryPerConnection', 'Memory per connection', 'bytes', 'lower', ({ proxy, connections }) =>
     proxy ? ratio(proxy.peakMemoryBytes - proxy.idleMemoryBytes, connections.peak) : null,
   ),
-  metric('proxy.oldProcesses', 'Old workers', 'count', 'lower', (trial) => worstOfEvents(trial, 'oldProcesses')),
-  metric('proxy.oldMemory', "Old workers' memory", 'bytes', 'lower', (trial) => worstOfEvents(trial, 'oldMemoryBytes')),
+  metric('proxy.oldProcesses', 'Old workers', 'count', 'lower', worstLeftover('oldProcesses')),
+  metric('proxy.oldMemory', "Old workers' memory", 'bytes', 'lower', worstLeftover('oldMemoryBytes')),
   metric('proxy.messagesPerCpuSecond', 'Per CPU-second', 'count', 'higher', (trial) =>
     perSecond(measuredMessages(trial), trial.proxy?.cpuMs ?? 0),
   ),

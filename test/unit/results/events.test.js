@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { addEventTallies, EventCounter, settleEvent } from '../../../src/results/events.js';
+import { metricNamed } from '../../../src/results/metrics.js';
 import { between, holds, range } from '../../support/properties.js';
 
 const TIMES_MS = [1000, 5000];
@@ -49,4 +50,14 @@ test('the figures are the same for any number of workers', () => {
   holds(fc.array(outage), between(2, 6), (outages, count) =>
     assert.deepEqual(settled(outages, count), settled(outages, 1)),
   );
+});
+
+test("old workers are the worst reload's, whatever other events there are, and unknown if one reload's are", () => {
+  const oldMemoryOf = (...pairs) =>
+    metricNamed('proxy.oldMemory').read({
+      events: pairs.map(([action, oldMemoryBytes]) => ({ action, oldMemoryBytes })),
+    });
+  assert.equal(oldMemoryOf(['reload', 5], ['restart', null], ['run', 7], ['kill-backend', null]), 7);
+  assert.equal(oldMemoryOf(['reload', 5], ['reload', null]), null);
+  assert.equal(oldMemoryOf(['restart', null]), null);
 });
