@@ -12,7 +12,7 @@ import {
 } from '../support/applications.js';
 import { assertFindings } from '../support/findings.js';
 import { wsServer } from '../support/servers.js';
-import { findingCodes, HELD_OR_LATE, ROOT } from '../support/wsbattle.js';
+import { findingCodes, HELD_OR_LATE, measured, ROOT } from '../support/wsbattle.js';
 
 const example = (name) => [join(ROOT, 'docs/examples', name)];
 
@@ -30,6 +30,15 @@ test("the chat example outlives a heartbeat, with the server's counts", async (t
   assert.deepEqual(server.calls, { 'connect /': steps.connect.count, join: steps.join.count, say: steps.say.count });
   assert.deepEqual([steps.say.count, server.timedOut], [80, 0]);
   assert.deepEqual([deliveries.expected, deliveries.received, delivery.count], Array(3).fill(server.owed));
+});
+
+test("the chat example runs on the page's own server", async () => {
+  const backend = ['--backend', 'node chat-server.mjs {{port}}'];
+  const flags = '--proxies control -A 20 --duration 2s';
+  const { trial } = await measured(HELD_OR_LATE, 'battle chat.yaml', backend, flags, {
+    cwd: join(ROOT, 'docs/examples'),
+  });
+  assert.deepEqual([trial.steps.say.count, trial.deliveries.received], [40, 360]);
 });
 
 test('Socket.IO by flags: a namespace, a delay, a binary reply, an error and a refused login', async (t) => {
