@@ -4,7 +4,7 @@ import { sumOf } from '../base/numbers.js';
 
 /** @typedef {ReadonlySet<{ checkTimeouts(atMs: number): void }>} Users */
 
-/** Replies wait while users are checked, so it is done in slices of about 0.1 ms. */
+/** Replies wait while users are checked, so it is done in slices. */
 const SLICE_USERS = 500;
 
 /** Checks every user's timeouts once a period, spread over that period. */

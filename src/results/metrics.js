@@ -80,10 +80,10 @@ export function failureShare({ connections, messages, steps, deliveries, expecte
 
 /**
  * Null unless every event has the figure.
- * @param {Pick<Trial, 'events'>} trial
+ * @param {Trial['events']} events
  * @param {'recoveryMs' | 'peakReconnects' | 'oldProcesses' | 'oldMemoryBytes'} name
  */
-function worstOfEvents({ events }, name) {
+function worstOfEvents(events, name) {
   const values = events.flatMap((event) => event[name] ?? []);
   return values.length > 0 && values.length === events.length ? Math.max(...values) : null;
 }
@@ -95,7 +95,7 @@ function worstOfEvents({ events }, name) {
 export const mayLeaveWorkers = ({ action }) => action === 'reload' || action === 'run';
 
 /** @type {(name: 'oldProcesses' | 'oldMemoryBytes') => (trial: Trial) => number | null} */
-const worstLeftover = (name) => (trial) => worstOfEvents({ events: trial.events.filter(mayLeaveWorkers) }, name);
+const worstLeftover = (name) => (trial) => worstOfEvents(trial.events.filter(mayLeaveWorkers), name);
 
 /** @type {[string, string, keyof Latency][]} */
 const STATISTICS = [
@@ -210,9 +210,9 @@ export const METRICS = [
   metric('connections.dropped', 'Dropped', 'count', 'lower', (trial) => trial.connections.dropped),
   metric('connections.reconnected', 'Reconnected', 'count', null, (trial) => trial.connections.reconnected),
   metric('connections.stranded', 'Never back', 'count', 'lower', (trial) => trial.connections.stranded),
-  metric('events.recovery', 'Recovery', 'time', 'lower', (trial) => worstOfEvents(trial, 'recoveryMs')),
+  metric('events.recovery', 'Recovery', 'time', 'lower', (trial) => worstOfEvents(trial.events, 'recoveryMs')),
   metric('events.peakReconnects', 'Peak reconnects', 'rate', 'lower', (trial) =>
-    worstOfEvents(trial, 'peakReconnects'),
+    worstOfEvents(trial.events, 'peakReconnects'),
   ),
   metric('connections.abandoned', 'Abandoned', 'count', 'lower', (trial) => trial.connections.abandoned),
   metric('connections.untried', 'Never tried', 'count', 'lower', (trial) => trial.connections.untried),

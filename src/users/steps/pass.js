@@ -27,8 +27,6 @@ import { Thought } from './thought.js';
 
 /** @typedef {Thought | Question} Idling A step that can be called off: a pause, or a wait for what nobody asked for. */
 
-const NO_OPTIONS = {};
-
 /**
  * One run through a user's setup or loop.
  * @implements {StepApi}
@@ -180,7 +178,7 @@ export class Pass {
   open(next) {
     const { channel } = this.#owner;
     this.#pendingCount++;
-    channel.open(this.#question(OPENING_STEP, NO_OPTIONS, next));
+    channel.open(this.#question(OPENING_STEP, {}, next));
   }
 
   /** @type {StepApi['request']} */
