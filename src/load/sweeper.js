@@ -57,7 +57,8 @@ export class Sweeper {
    * @param {number} atMs
    */
   async #sleepUntil(atMs) {
-    await sleep(Math.max(0, atMs - nowMs()), undefined, { signal: this.#stopping.signal });
-    await nextTurn();
+    const { signal } = this.#stopping;
+    await sleep(Math.max(0, atMs - nowMs()), undefined, { signal });
+    await nextTurn(undefined, { signal });
   }
 }

@@ -40,3 +40,14 @@ test('a stream of newcomers does not keep an old user from being checked again',
   await sweepUntil([users], () => old.checkedCount >= 3);
   assert.equal(arrivedCount, old.checkedCount);
 });
+
+test('nobody is checked after an end that comes while the sockets are read', { timeout: 20_000 }, async () => {
+  const user = countingUser();
+  const sweeper = new Sweeper([new Set([user])], 0);
+  // Due with the sweeper's timer and behind it, so it runs between that timer and the next turn.
+  await sleep(1);
+  sweeper.stop();
+  const countAtEnd = user.checkedCount;
+  await sleep(20);
+  assert.equal(user.checkedCount, countAtEnd);
+});
