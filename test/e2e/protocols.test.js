@@ -168,6 +168,14 @@ test("--answer and --heartbeat keep an application's own heartbeat going", async
   assert.ok(!findingCodes(trial).includes('unpaired-replies'));
 });
 
+test('--answer also answers while steps are under way, and no heartbeat passes for a reply', async (t) => {
+  // Only the answer to its heartbeat gets a reply.
+  const server = await wsServer(t, { onMessage: (socket, data) => socket.send(String(data) === '3' ? 'done' : '2') });
+  const file = testFile(t, { users: [{ name: 'user', loop: [{ name: 'work', request: 'work', expect: 'done' }] }] });
+  const { trial } = await stepped(0, 'run', file, server.url, '-A 2 -W 1 -M 5 --answer 2=3');
+  assert.deepEqual([trial.steps.work.count, trial.messages.untimed, server.messages], [10, 10, 20]);
+});
+
 test('an echo load on a JSON-RPC server is told which flag to add', async (t) => {
   const { trial } = await stepped(1, (await jsonRpcServer(t)).url, '-A 1 --timeout 500ms');
   assertFindings(trial, { has: 'protocol-recognised' });

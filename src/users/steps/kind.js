@@ -139,7 +139,8 @@ class StepKind {
       limit: messages ?? Number.POSITIVE_INFINITY,
       isPaced: paceOf(plan, loaded.role) !== null,
       awaitsGreetings: Boolean(protocol.takesText),
-      ignoresBytes: Boolean(protocol.ignoresBytes),
+      // Heartbeats are picked out of what the parser gives.
+      skipsParser: Boolean(protocol.ignoresBytes) && !plan.heartbeat,
       timeoutMs,
       onFault: (/** @type {string} */ message) =>
         onFault(`The user "${loaded.role.name}" stopped the run: ${message}.`),

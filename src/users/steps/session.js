@@ -20,7 +20,7 @@ import { asText } from './patterns.js';
  * @property {number} limit Passes for each user.
  * @property {boolean} isPaced
  * @property {boolean} awaitsGreetings What the server says at once must not pass for a reply.
- * @property {boolean} ignoresBytes
+ * @property {boolean} skipsParser For a read that is one text frame.
  * @property {number} timeoutMs
  * @property {(message: string) => void} onFault
  */
@@ -205,7 +205,7 @@ export class Session {
 
   /** @type {Activity['takeBytes']} */
   takeBytes(chunk, length, atMs, isSending) {
-    const text = isSending && this.#part.ignoresBytes && this.#connection.atFrameBoundary && loneText(chunk, length);
+    const text = isSending && this.#part.skipsParser && this.#connection.atFrameBoundary && loneText(chunk, length);
     if (text) this.channel.receive(text, NO_BYTES, atMs);
     return Boolean(text);
   }
