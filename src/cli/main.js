@@ -3,10 +3,15 @@ import { EXIT } from '../base/exit-codes.js';
 import { visibleLines } from '../base/visible.js';
 import { buildProgram } from './program.js';
 
-/** @param {unknown} error */
+/**
+ * @param {unknown} error
+ * @returns {number} The exit code.
+ */
 function explain(error) {
   if (codeOf(error)?.startsWith('commander.'))
     return /** @type {{ exitCode: number }} */ (error).exitCode === 0 ? EXIT.held : EXIT.usage;
+  if (codeOf(error) === 'EMFILE')
+    return explain(new MeasureError('too many open files; raise the limit with ulimit -n'));
   const isExpected = error instanceof UsageError || error instanceof MeasureError;
   process.stderr.write(
     `wsbattle: ${visibleLines(isExpected ? error.message : String(error instanceof Error ? error.stack : error))}\n`,

@@ -23,6 +23,12 @@ test('a low open-file limit adds workers where that is enough, and is named befo
   assert.ok(!findingCodes(trial).includes('local-limit'));
 });
 
+test('a limit too low for its own code is named in one line', async () => {
+  const { code, stderr } = await wsbattle('ws://127.0.0.1:1', { shell: 'ulimit -n 32' });
+  assert.equal(code, 3);
+  assert.match(stderr, /^wsbattle: .*ulimit -n.*\n$/);
+});
+
 test('too few ports are named before the run', async (t) => {
   const server = await wsServer(t);
   const { code, stderr } = await wsbattle('-A 70000 --hold 1s --local-address 127.0.0.1', server.url);
