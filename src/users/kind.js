@@ -19,6 +19,7 @@
 /**
  * @typedef {object} Actor The user, as its setup and its activity see it.
  * @property {boolean} isSending
+ * @property {boolean} isClosing
  * @property {(atMs: number) => void} onIdle
  * @property {() => void} continueSoon
  * @property {Crowd['addPause']} addPause

@@ -63,6 +63,10 @@ export class User {
     return this.#phase === SENDING;
   }
 
+  get isClosing() {
+    return this.#phase >= CONFIRMING;
+  }
+
   get #holdsOpen() {
     return this.#crowd.holdsOpen && !this.#isLeaving;
   }
@@ -91,12 +95,12 @@ export class User {
     else if (this.#activity !== null) this.#activity.onMessage(payload, atMs, this.#phase === SENDING);
     else this.#counter.countUnsolicited('push');
     // Where no message of ours is unconfirmed, any sign of life will do.
-    if (this.#phase >= CONFIRMING && !this.#activity?.needsConfirmation) this.#owesProof = false;
+    if (this.isClosing && !this.#activity?.needsConfirmation) this.#owesProof = false;
   }
 
   onPong() {
     this.#setup?.onPong();
-    if (this.#phase >= CONFIRMING) this.#owesProof = false;
+    if (this.isClosing) this.#owesProof = false;
   }
 
   /** @type {ConnectionListener['onDrain']} */
@@ -172,7 +176,7 @@ export class User {
 
   /** @param {number} atMs */
   close(atMs) {
-    if (this.#phase >= CONFIRMING) return;
+    if (this.isClosing) return;
     this.#owesProof = !this.#activity?.isSilent && (this.#phase === HOLDING || !!this.#activity?.needsConfirmation);
     if (!this.#owesProof) return this.#sendClose(atMs);
     this.#pingedAtMs = atMs;
@@ -270,7 +274,7 @@ export class User {
 
   /** Whether we have begun to close, or were about to. */
   get #isThrough() {
-    if (this.#phase >= CONFIRMING) return true;
+    if (this.isClosing) return true;
     return !this.#holdsOpen && (this.#activity?.isDone ?? (this.#kind.onlyListens && this.#setup === null));
   }
 

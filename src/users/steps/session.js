@@ -204,8 +204,10 @@ export class Session {
   }
 
   /** @type {Activity['takeBytes']} */
-  takeBytes(chunk, length, atMs, isSending) {
-    const text = isSending && this.#part.skipsParser && this.#connection.atFrameBoundary && loneText(chunk, length);
+  takeBytes(chunk, length, atMs) {
+    // A user that is closing must see each message, as a sign of life.
+    if (!this.#part.skipsParser || this.#user.isClosing) return false;
+    const text = this.#connection.atFrameBoundary && loneText(chunk, length);
     if (text) this.channel.receive(text, NO_BYTES, atMs);
     return Boolean(text);
   }
