@@ -3,6 +3,7 @@ import { clamp } from '../base/numbers.js';
 import { EchoListener } from '../echo/listener.js';
 import { planHandshake } from '../plan/handshake-plan.js';
 import { rehearsalSize, startsTogether } from '../plan/schedule.js';
+import { planScript } from '../plan/script.js';
 import { WHOLE } from '../plan/split.js';
 import { loadUserCode, WorkerLoad } from './worker-load.js';
 
@@ -12,6 +13,10 @@ const LONGEST_MS = 400;
 const MESSAGES_PER_SECOND = 50_000;
 const SENDERS = 20;
 
+/** Steps that an echo server can answer, with none of the user's own code or words. */
+const ASKING = { match: 'id', message: '{"id":"{{seq}}","from":"user {{id}}"}' };
+const PUBLISHING = { publishers: 1, expect: 'from', message: '{"from":"user {{id}}","at":"{{stamp}}"}' };
+
 /**
  * Short, fast loads that take the same paths through the code as a plan does.
  * @param {LoadPlan} plan
@@ -19,47 +24,29 @@ const SENDERS = 20;
  * @returns {Partial<LoadPlan>[]}
  */
 function rehearsalsOf(plan, { connections, messages }) {
+  const { script } = plan;
+  const unpaced = { messagesPerSecond: null, intervalMs: null, durationMs: null };
+  const senders = { amount: SENDERS, concurrent: null, connectionsPerSecond: null };
+  const eachCount = Math.ceil(messages / SENDERS);
   const opening = {
+    ...unpaced,
     amount: connections,
     concurrent: plan.connectionsPerSecond === null ? SENDERS : null,
     connectionsPerSecond: plan.connectionsPerSecond && 10_000,
     messages: Math.min(1, plan.messages ?? 1),
-    messagesPerSecond: null,
-    intervalMs: null,
-    durationMs: null,
+    script: script && planScript(ASKING, connections),
   };
+  if (messages <= connections) return [opening];
   const sending = {
-    amount: SENDERS,
-    concurrent: null,
-    connectionsPerSecond: null,
-    messages: plan.messages && Math.ceil(messages / SENDERS) * plan.pipeline,
+    ...senders,
+    messages: plan.messages && eachCount * plan.pipeline,
     messagesPerSecond: plan.messagesPerSecond && MESSAGES_PER_SECOND,
     intervalMs: plan.intervalMs && (1000 * SENDERS) / MESSAGES_PER_SECOND,
     durationMs: plan.durationMs && clamp((1000 * messages) / MESSAGES_PER_SECOND, 1, LONGEST_MS),
+    script: script && planScript(ASKING, SENDERS),
   };
-  return messages > connections ? [opening, sending] : [opening];
-}
-
-/**
- * Steps that an echo server can answer, with none of the user's own code or words.
- * @param {import('../plan/script.js').Script} script
- * @param {number} count
- * @returns {import('../plan/script.js').Script}
- */
-function standIn(script, count) {
-  const step = { key: 'request', name: 'rehearsal', place: '', argument: { id: '{{seq}}', from: 'user {{id}}' } };
-  const role = {
-    name: '',
-    place: '',
-    share: 1,
-    count,
-    firstNumber: 0,
-    intervalMs: null,
-    modulePath: null,
-    setup: [],
-    loop: [step],
-  };
-  return { ...script, protocol: 'none', connect: null, match: 'id', roles: [role], hasDeliveries: false };
+  if (!script?.hasDeliveries) return [opening, sending];
+  return [opening, sending, { ...unpaced, ...senders, messages: eachCount, script: planScript(PUBLISHING, SENDERS) }];
 }
 
 /**
@@ -70,9 +57,10 @@ function standIn(script, count) {
 export async function rehearse({ plan, part, socketsPerUrl }) {
   const size = rehearsalSize(plan, part);
   if (!size) return;
-  const server = new EchoListener({ host: '127.0.0.1', port: 0, tls: null, exclusive: true });
-  const port = await server.open();
   for (const changes of rehearsalsOf(plan, size)) {
+    const room = changes.script?.hasDeliveries ? 0 : undefined;
+    const server = new EchoListener({ host: '127.0.0.1', port: 0, tls: null, exclusive: true, room });
+    const port = await server.open();
     /** @type {LoadPlan} */
     const own = {
       ...plan,
@@ -85,7 +73,6 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
       expect: null,
       data: null,
       heartbeat: null,
-      script: plan.script && standIn(plan.script, changes.amount ?? SENDERS),
       // The server's sockets count against this process's open files too.
       maxOpen: Math.max(1, Math.min(10 * SENDERS, Math.floor(socketsPerUrl / 3))),
       holdMs: null,
@@ -105,6 +92,6 @@ export async function rehearse({ plan, part, socketsPerUrl }) {
     await load.close({ atEpochMs: epochMs() });
     await load.poll();
     clearTimeout(timer);
+    server.close();
   }
-  server.close();
 }
