@@ -256,6 +256,10 @@ export interface Result {
        */
       unclaimed: number;
       /**
+       * Waits that a message fitted which had come before their pass asked for it.
+       */
+      spare: number;
+      /**
        * Of the lost, those that could not be told from others in flight.
        */
       unplaced: number;
@@ -401,11 +405,44 @@ export interface Result {
        */
       received: number;
       missing: number | null;
+      /**
+       * Of those missing, the ones that drops under --reconnect can explain.
+       */
+      cutOff: number | null;
       duplicated: number;
       /**
        * Received by users that had not joined the topic.
        */
       unexpected: number;
+      /**
+       * Times that a user came back, and joined another topic.
+       */
+      moved: number;
+      /**
+       * In a shard under --reconnect, what merge needs for cutOff.
+       */
+      slices: {
+        sliceMs: number;
+        /**
+         * When drops may have cut deliveries off, since 1970.
+         */
+        absences: {
+          fromMs: number;
+          toMs: number;
+        }[];
+        /**
+         * By when they were published, in slices since 1970.
+         */
+        byNumber: {
+          [k: string]: {
+            received: number;
+            byMembers: number;
+            published: {
+              [k: string]: number;
+            };
+          };
+        };
+      } | null;
       /**
        * How far off the load machines' clocks may put a time; null where that is unknown.
        */
@@ -537,6 +574,10 @@ export interface Result {
          * Of the unsolicited, those that no step took, where requests are paired by their order.
          */
         unclaimed: number;
+        /**
+         * Waits that a message fitted which had come before their pass asked for it.
+         */
+        spare: number;
         /**
          * Of the lost, those that could not be told from others in flight.
          */

@@ -54,7 +54,7 @@ export function failuresIn(trial, metric, gated = []) {
     case 'connections.failed':
       return count - expected.failed;
     case 'deliveries.missing':
-      return expected.dropped > 0 ? 0 : count;
+      return count - (trial.deliveries?.cutOff ?? 0);
     default:
       return count;
   }

@@ -48,8 +48,9 @@ export async function awaitDeliveries(load, { timeoutMs, script }, isStopped) {
  */
 export function deliveriesOf({ deliveries }, { script }, hosts) {
   if (!deliveries) return null;
-  if (script?.opensAfterMs !== null) return { ...deliveries, expected: null, missing: null, clockErrorMs: null };
+  if (script?.opensAfterMs !== null)
+    return { ...deliveries, expected: null, missing: null, cutOff: null, clockErrorMs: null };
   // A time is the difference of two hosts' clocks.
   const [worst, second] = hosts.map(({ clockErrorMs }) => clockErrorMs).sort((a, b) => b - a);
-  return { ...deliveries, clockErrorMs: second === undefined ? 0 : thousandths(worst + second) };
+  return { ...deliveries, slices: null, clockErrorMs: second === undefined ? 0 : thousandths(worst + second) };
 }

@@ -86,7 +86,7 @@ export class Reconnector {
   onBack(identity) {
     const { events } = this.#counter;
     const { sinceMs, cause, isNewcomer } = /** @type {Absence} */ (this.#absences.get(identity));
-    this.#absences.delete(identity);
+    this.#endAbsence(identity, true);
     if (isNewcomer) return;
     this.#counter.connections.countReconnected(this.#clock.nowMs() - sinceMs);
     events.countBack(cause);
@@ -119,9 +119,20 @@ export class Reconnector {
     return true;
   }
 
+  /**
+   * @param {Identity} identity
+   * @param {boolean} isBack
+   */
+  #endAbsence(identity, isBack) {
+    const { bySlice } = this.#counter.deliveries;
+    const { sinceMs } = /** @type {Absence} */ (this.#absences.get(identity));
+    this.#absences.delete(identity);
+    bySlice?.noteAbsence(this.#clock.nowMs() - sinceMs, isBack);
+  }
+
   /** @param {Identity} identity */
   #strand(identity) {
-    this.#absences.delete(identity);
+    this.#endAbsence(identity, false);
     this.#counter.connections.countStranded();
   }
 

@@ -118,7 +118,7 @@ export class Reporter {
     this.#recordings.push({
       ...recording,
       open: recording.open && { ...recording.open, heldCount: this.#heldCount },
-      tally: this.#plan.script?.hasDeliveries ? this.#counter.tally : null,
+      tally: this.#plan.script?.hasDeliveries ? this.#counter.deliveries.lastTally : null,
       events: this.#counter.events.tallies,
       workers: use ? [use] : [],
       spans: this.#counter.finishSpans(),

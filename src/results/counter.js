@@ -137,9 +137,24 @@ export class Counter {
     this.#strayExample ??= example?.() ?? null;
   }
 
+  /** @param {() => string} example */
+  countSpare(example) {
+    this.#messages.spare++;
+    this.#strayExample ??= example();
+  }
+
   /** @param {number} atMs */
   isMeasured(atMs) {
     return atMs >= this.#measureFromMs;
+  }
+
+  /**
+   * Paced load goes by when it was due, as its replies do.
+   * @param {number} beganAtMs
+   * @param {number} atMs
+   */
+  isWaitMeasured(beganAtMs, atMs) {
+    return this.isMeasured(this.#isPaced ? beganAtMs : atMs);
   }
 
   /** @type {Counter['countSent']} */

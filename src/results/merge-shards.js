@@ -149,7 +149,11 @@ function mergeTrials(trials) {
     ...recording,
     connections: { ...recording.connections, peak },
     peakSpan,
-    deliveries: recording.deliveries && { ...recording.deliveries, clockErrorMs: trials.length > 1 ? null : 0 },
+    deliveries: recording.deliveries && {
+      ...recording.deliveries,
+      slices: null,
+      clockErrorMs: trials.length > 1 ? null : 0,
+    },
     ...(lacksRates && { spans: {} }),
     events: trials[0].events,
     proxy: trials.find(({ proxy }) => proxy)?.proxy ?? null,

@@ -66,6 +66,7 @@ export const noCounts = () => ({
     oneWay: 0,
     untimed: 0,
     unclaimed: 0,
+    spare: 0,
   },
   bytes: { sent: 0, received: 0 },
   errors: {},

@@ -67,12 +67,24 @@ const stepCounts = v.object({
   example: about('One failure, with secrets blanked.', v.nullable(v.string())),
 });
 
+const slices = v.object({
+  sliceMs: amount,
+  absences: about('When drops may have cut deliveries off, since 1970.', v.array(v.object(amounts('fromMs', 'toMs')))),
+  byNumber: about(
+    'By when they were published, in slices since 1970.',
+    v.record(v.string(), v.object({ ...amounts('received', 'byMembers'), published: v.record(v.string(), amount) })),
+  ),
+});
+
 const deliveries = v.object({
   expected: about('Null in a shard, which knows only its own users.', v.nullable(amount)),
   received: about('By members of the topic, each message once.', amount),
   missing: v.nullable(amount),
+  cutOff: about('Of those missing, the ones that drops under --reconnect can explain.', v.nullable(amount)),
   duplicated: amount,
   unexpected: about('Received by users that had not joined the topic.', amount),
+  moved: about('Times that a user came back, and joined another topic.', amount),
+  slices: about('In a shard under --reconnect, what merge needs for cutOff.', v.nullable(slices)),
   clockErrorMs: about(
     "How far off the load machines' clocks may put a time; null where that is unknown.",
     v.nullable(amount),
@@ -98,6 +110,7 @@ const messages = v.object({
   oneWay: about('Of those sent, the ones that await no reply.', amount),
   untimed: about("Besides those sent: a setup's steps, and a protocol's openings and heartbeats.", amount),
   unclaimed: about('Of the unsolicited, those that no step took, where requests are paired by their order.', amount),
+  spare: about('Waits that a message fitted which had come before their pass asked for it.', amount),
   unplaced: about('Of the lost, those that could not be told from others in flight.', amount),
   stray: about('Of the unsolicited, those that might have been taken for a reply by their order.', amount),
   sharedId: about('Of the answered, those whose id another message in flight had too.', amount),
@@ -308,6 +321,7 @@ export const resultSchema = v.object({
  * @typedef {v.InferOutput<typeof span>} Span
  * @typedef {v.InferOutput<typeof stepCounts>} StepCounts
  * @typedef {v.InferOutput<typeof deliveries>} Deliveries
+ * @typedef {v.InferOutput<typeof slices>} Slices
  * @typedef {v.InferOutput<typeof stage>} StageRecord
  * @typedef {v.InferOutput<typeof event>} EventRecord
  * @typedef {v.InferOutput<typeof served>} Served

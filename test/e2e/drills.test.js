@@ -12,6 +12,7 @@ import { echoBack, echoCommand, wsServer } from '../support/servers.js';
 import {
   assertWithin,
   FAILED_OR_LATE,
+  findingCodes,
   folderWith,
   HELD_OR_LATE,
   measured,
@@ -152,6 +153,46 @@ test('deliveries that a user misses while it is away are counted exactly', async
   assert.deepEqual([connections.reconnected, deliveries.duplicated], [1, 0]);
   assert.deepEqual([deliveries.received, deliveries.missing], [deliveredCount, 4 * server.messages - deliveredCount]);
   assert.ok(deliveries.missing > 0);
+});
+
+test('a drop does not excuse deliveries that go missing once all are back, in shards too', async (t) => {
+  const sockets = new Set();
+  let withheldCount = 0;
+  const server = await wsServer(t, {
+    onConnection: (socket) => sockets.add(socket),
+    onMessage(from, data) {
+      const others = [...sockets].filter((socket) => socket !== from);
+      // A deploy that breaks the fan-out.
+      if (server.connections > 4) withheldCount += others.length;
+      else for (const socket of others) socket.send(data, { binary: false });
+      if (server.messages === 2 && sockets.delete(others[0])) others[0].close(1001);
+    },
+  });
+  const startAt = new Date(Date.now() + 2500).toISOString();
+  const flags = '-A 4 -W 1 --publishers 1 --interval 50ms --duration 3s --reconnect 100ms --timeout 2s';
+  const paths = [0, 1].map((index) => join(folderWith(t), `${index}.json`));
+  await Promise.all(
+    paths.map((path, i) => wsbattle(flags, server.url, `--start-at ${startAt} --shard ${i}/2 -o`, [path])),
+  );
+  const { result, trial } = await wsbattle('merge --json', paths);
+  if (findingCodes(trial).includes('joined-late')) return t.diagnostic('a shard was late, and said so');
+  const { missing, cutOff } = trial.deliveries;
+  assertWithin(missing - cutOff, withheldCount / 2, withheldCount);
+  assert.match(result.outcome.summary, new RegExp(`${missing - cutOff} missing deliveries`));
+});
+
+test('users who come back to another topic leave the deliveries in doubt', async (t) => {
+  const server = await wsServer(t, {
+    onMessage(socket, data, _binary, count) {
+      if (count === 1) socket.send(JSON.stringify({ ...JSON.parse(data), room: server.connections }));
+      else if (server.connections === 1) socket.close(1001);
+    },
+  });
+  const setup = [{ request: { id: 'join' }, capture: { room: 'room' }, joins: '{{room}}' }];
+  const users = [{ setup, interval: '50ms', loop: [{ send: 'x' }] }];
+  const file = testFile(t, { amount: 1, duration: '1s', reconnect: '10ms', users });
+  const { trial } = await stepped(3, file, server.url);
+  assert.match(trial.findings.find(({ code }) => code === 'deliveries-unsound').message, /another topic/);
 });
 
 describe('commands', { concurrency: 3 }, () => {

@@ -2,6 +2,8 @@ import { counted, formatTime } from '../../base/quantity.js';
 
 /** A shard's window may open this much after the others'. */
 const OPENING_SLACK_MS = 5;
+/** Fewer early answers than this move no percentile by much. */
+const SPARE_SHARE = 0.01;
 
 /** @type {Record<string, import('./kind.js').FindingKind>} Users with steps, their protocols and their deliveries. */
 export const STEP_FINDINGS = {
@@ -14,6 +16,14 @@ export const STEP_FINDINGS = {
       messages.unclaimed > 0 &&
       `Some requests had no id of their own, and the server sent ${counted(messages.unclaimed, 'message')} that no step took, so replies cannot be told from pushes. One was: "${strayExample}".`,
     remedy: 'Give each request an id such as {{uuid}} (--match names its field), or use send and then wait.',
+  },
+  'unpaired-waits': {
+    severity: 'warning',
+    withholdsTimes: true,
+    check: ({ messages, strayExample }) =>
+      messages.spare > SPARE_SHARE * messages.sent &&
+      `${counted(messages.spare, 'time')}, a message that fits a wait came before it was asked for. Others like it could pass for answers, so there are no times. One was: "${strayExample}".`,
+    remedy: "Put something of the pass's own into the pattern, such as {{seq}}; for a stream, wait for its end too.",
   },
   'step-never-ran': {
     severity: 'warning',

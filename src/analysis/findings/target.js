@@ -1,3 +1,4 @@
+import { maxOf } from '../../base/numbers.js';
 import { counted, formatCount, formatQuantity, formatTime } from '../../base/quantity.js';
 import { metricNamed } from '../../results/metrics.js';
 
@@ -41,7 +42,10 @@ function backlog(trial, { duration }) {
   const offered = (1000 * rtt.count) / sendingMs;
   const behindMs = (1000 * rtt.count) / carried - sendingMs;
   // Replies that are merely uneven also trail on; only a queue makes them ever slower.
-  const timesMs = series.flatMap((second) => (second.rtt ? [second.rtt.p50Ms] : []));
+  const seconds = series.flatMap((second) => second.rtt ?? []);
+  // A last second with few replies holds just the stragglers.
+  const leastCount = maxOf(seconds, ({ count }) => count) / 2;
+  const timesMs = seconds.filter(({ count }) => count >= leastCount).map(({ p50Ms }) => p50Ms);
   const grows = turns > 0 || timesMs.length < 2 || timesMs[timesMs.length - 1] - timesMs[0] > behindMs / 4;
   return (
     behindMs > Math.max(BACKLOG_SHARE * sendingMs, LEAST_BACKLOG_MS) &&
@@ -134,8 +138,9 @@ export const TARGET_FINDINGS = {
   },
   'rate-not-reached': {
     severity: 'warning',
-    check({ messages, window, rtt, findings }, { rate, duration }) {
-      const sentCount = messages.sent - messages.warmup;
+    check({ messages, window, rtt, plannedToSent, findings }, { rate, duration, users }) {
+      // With steps, the rate is that of passes.
+      const sentCount = users ? (plannedToSent?.count ?? 0) : messages.sent - messages.warmup;
       const sendingMs = window.elapsedMs - (duration ? 0 : (rtt?.maxMs ?? 0));
       return (
         sentCount > 0 &&

@@ -11,6 +11,7 @@ import { asText } from './patterns.js';
 
 /**
  * @typedef {object} Waiter A step that waits for a message.
+ * @property {object} pass
  * @property {number} beganAtMs
  * @property {(message: unknown) => boolean} isFor Whether it waits for this pushed one.
  * @property {Waiter | null} behind The next request with the same id.
@@ -67,6 +68,8 @@ export class Channel {
   #waits = null;
   /** @type {{ message: unknown, atMs: number, chars: number, isUnclaimed: boolean }[] | null} */
   #pushes;
+  /** How many of those came after the last that a wait took. */
+  #untakenCount = 0;
   /** @type {Set<unknown> | null} */
   #expiredIds = null;
   /** @type {NodeJS.Timeout | undefined} */
@@ -158,8 +161,26 @@ export class Channel {
       return;
     }
     const [{ message, atMs, isUnclaimed }] = pushes.splice(index, 1);
+    this.#untakenCount = Math.min(this.#untakenCount, pushes.length - index);
     if (isUnclaimed) this.#counter.countUnclaimed(-1);
     waiter.take(message, false, Math.max(atMs, waiter.beganAtMs));
+  }
+
+  /**
+   * Where a message that fits a wait came before it was asked for, another such could pass for the answer.
+   * @param {Waiter} waiter
+   * @param {number} askedAtMs
+   */
+  noteSpares(waiter, askedAtMs) {
+    if (this.#untakenCount === 0) return;
+    const untaken = this.#pushes?.slice(-this.#untakenCount);
+    const spare = untaken?.find(({ message, atMs }) => atMs < askedAtMs && waiter.isFor(message));
+    if (spare) this.#counter.countSpare(() => this.#user.quote(asText(spare.message)));
+  }
+
+  /** @param {object} pass */
+  waitsOf(pass) {
+    return this.#waits?.filter((wait) => wait.pass === pass) ?? [];
   }
 
   /** @param {Waiter} waiter */
@@ -250,6 +271,7 @@ export class Channel {
     this.#counter.countUnsolicited('push');
     this.#mailbox?.receive(text ?? asText(message), atMs);
     const index = this.#waits?.findIndex((wait) => wait.isFor(message)) ?? -1;
+    this.#untakenCount = index === -1 ? Math.min(this.#untakenCount + 1, MOST_KEPT_PUSHES) : 0;
     if (index !== -1) return this.#waits?.splice(index, 1)[0].take(message, false, atMs);
     const isUnclaimed = this.#hasGuessed || this.#isLookalike;
     if (isUnclaimed) this.#counter.countUnclaimed(1, () => this.#user.quote(asText(message)));

@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
 import { epochMs, fromEpochMs } from '../../base/clock.js';
+import { SliceCounter } from '../../results/delivery-slices.js';
 
 /** @import { DeliveryCounter } from '../../results/deliveries.js' */
+/** @typedef {{ key: string, sentAtUs: number, text: string }} Stamp */
 
 /** Gaps that a subscriber remembers for each publisher. What fills an older one is taken for a duplicate. */
 const MOST_GAPS = 256;
@@ -53,12 +55,16 @@ export class Gaps {
 
 /**
  * A stamp names its trial, topic, publisher, number and time, in characters that no format escapes.
+ * @param {import('../../plan/load-plan.js').LoadPlan} plan
  * @param {import('../../plan/script.js').Script} script
  * @param {number} group Targets that may be one server differ in it.
  * @param {DeliveryCounter} counter
  * @returns {Stamping}
  */
-export function stampingFor({ trialId, clockAheadMs }, group, counter) {
+export function stampingFor({ reconnectMs, durationMs, timeoutMs }, { trialId, clockAheadMs }, group, counter) {
+  // In a hold, all deliveries have been waited for before users are brought back.
+  if (reconnectMs && durationMs)
+    counter.bySlice = new SliceCounter(durationMs, timeoutMs, () => epochMs() - clockAheadMs);
   const prefix = `wsb${trialId}${group}_`;
   const pattern = new RegExp(`${prefix}([\\da-f]+)_(\\d+)_(\\d+)_(\\d+)${STAMP_END}`, 'g');
   return { prefix, pattern, clockAheadMs, counter };
@@ -101,7 +107,10 @@ export class Mailbox {
 
   /** @param {string} topic */
   join(topic) {
-    if (!this.#isEnrolled) this.#joined.set(keyOf(topic), new Map());
+    const { counter } = this.#stamping;
+    const key = keyOf(topic);
+    if (!this.#isEnrolled) this.#joined.set(key, new Map());
+    else if (!this.#joined.has(key)) counter.countMoved();
   }
 
   /** Its setup is through, so it is owed all that is published from now on, also while it is away. */
@@ -115,7 +124,7 @@ export class Mailbox {
   /**
    * @param {string} topic
    * @param {boolean} isMeasured A stamp of the warm-up has no time.
-   * @returns {{ key: string, text: string }} It counts only once it is published.
+   * @returns {Stamp} It counts only once it is published.
    */
   stamp(topic, isMeasured) {
     const { prefix, clockAheadMs } = this.#stamping;
@@ -123,14 +132,15 @@ export class Mailbox {
     const sentAtUs = isMeasured ? Math.round(1000 * (epochMs() - clockAheadMs)) : 0;
     return {
       key,
+      sentAtUs,
       text: `${prefix}${key}_${this.#number}_${this.#publishedCounts?.get(key) ?? 0}_${sentAtUs}${STAMP_END}`,
     };
   }
 
-  /** @param {string} key */
-  publish(key) {
+  /** @param {Stamp} stamp */
+  publish({ key, sentAtUs }) {
     const { counter } = this.#stamping;
-    counter.countPublished(key, this.#joined.has(key));
+    counter.countPublished(key, this.#joined.has(key), sentAtUs);
     this.#publishedCounts ??= new Map();
     this.#publishedCounts.set(key, (this.#publishedCounts.get(key) ?? 0) + 1);
   }
@@ -152,7 +162,7 @@ export class Mailbox {
       const sentAtUs = wholeNumberOf(found[4]);
       if (!streams) counter.countUnexpected();
       else if (!isNew(streams, publisher, wholeNumberOf(found[3]))) counter.countDuplicated();
-      else counter.countReceived(sentAtUs === 0 ? null : atMs - fromEpochMs(sentAtUs / 1000 + clockAheadMs));
+      else counter.countReceived(sentAtUs === 0 ? null : atMs - fromEpochMs(sentAtUs / 1000 + clockAheadMs), sentAtUs);
     }
   }
 }

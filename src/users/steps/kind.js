@@ -132,7 +132,7 @@ class StepKind {
     this.#url = urls[index];
     this.#columns = ['id', ...(data?.columns ?? [])];
     this.#connectOf = compilePayload(script.connect ?? undefined, false);
-    this.#stamping = script.hasDeliveries ? stampingFor(script, index, counter.deliveries) : null;
+    this.#stamping = script.hasDeliveries ? stampingFor(plan, script, index, counter.deliveries) : null;
     this.#parts = roles.map((loaded) => ({
       ...loaded,
       counter,

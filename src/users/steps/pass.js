@@ -6,7 +6,7 @@ import { Thought } from './thought.js';
 /** @import { Failure } from '../../base/errors.js' */
 /** @import { Next, StepApi } from '../../plan/step-kinds.js' */
 /** @import { Counter } from '../../results/counter.js' */
-/** @import { Channel } from './channel.js' */
+/** @import { Channel, Waiter } from './channel.js' */
 /** @import { Options } from './question.js' */
 
 /**
@@ -25,16 +25,21 @@ import { Thought } from './thought.js';
  * @property {(pass: Pass) => void} onPassEnded
  */
 
-/** @typedef {Thought | Question} Idling A step that can be called off: a pause, or a wait for what nobody asked for. */
+/** @typedef {Thought | Waiter} Idling A step that can be called off: a pause, or a wait for what nobody asked for. */
 
 /**
  * One run through a user's setup or loop.
  * @implements {StepApi}
  */
 export class Pass {
+  /** @type {Record<string, unknown> | null} Another pass of its user may capture the same names meanwhile. */
+  captured = null;
+  /** Its code has come to its end. */
+  hasReturned = false;
   /** It takes no more steps. */
   #isOver = false;
   #isEnded = false;
+  #hasSettledAny = false;
   /** Steps that wait for a message or a moment. */
   #pendingCount = 0;
   #idleSinceMs;
@@ -45,7 +50,7 @@ export class Pass {
   #lateMs;
   #isSetup;
   #owner;
-  /** @type {{ topic: string, key: string, text: string } | null} */
+  /** @type {import('./deliveries.js').Stamp | null} */
   #stamp = null;
   /** @type {Idling | null} */
   #idling = null;
@@ -77,6 +82,10 @@ export class Pass {
     } catch (error) {
       this.fault(error);
     }
+    const { channel } = this.#owner;
+    this.hasReturned = true;
+    // Such as the loser of a race.
+    if (this.#pendingCount > 0) for (const wait of channel.waitsOf(this)) this.#callOff(wait);
     this.stop();
   }
 
@@ -132,6 +141,7 @@ export class Pass {
   /** @param {number} atMs */
   #settle(atMs) {
     this.#pendingCount--;
+    this.#hasSettledAny = true;
     this.#idleSinceMs = atMs;
     if (this.#isOver) this.stop();
     return !this.#isOver;
@@ -149,11 +159,14 @@ export class Pass {
   #beginSending(atMs) {
     const { mailbox } = this.#owner;
     const plannedAtMs = atMs - this.#lateMs;
-    // An open loop's first message was planned within the window, however late it leaves.
-    if (this.#firstSentAtMs > Number.NEGATIVE_INFINITY && this.#isPastWindow(atMs)) this.stop();
+    const isFirst = this.#firstSentAtMs === Number.NEGATIVE_INFINITY;
+    // An open loop's first step was planned within the window, however late it comes.
+    if ((!isFirst || this.#hasSettledAny) && this.#isPastWindow(atMs)) this.stop();
     if (this.#isOver) return Number.NaN;
-    if (this.#firstSentAtMs === Number.NEGATIVE_INFINITY) this.#firstSentAtMs = atMs;
-    if (this.#stamp) mailbox?.publish(this.#stamp.key);
+    if (isFirst) this.#firstSentAtMs = atMs;
+    // A wait that was begun ahead of this message is for no feed, but for what this sets off.
+    if (this.#idling instanceof Question) this.#idling = null;
+    if (this.#stamp) mailbox?.publish(this.#stamp);
     this.#stamp = null;
     this.#lateMs = 0;
     return plannedAtMs;
@@ -233,6 +246,7 @@ export class Pass {
     // A feed may end with the window. One that has never pushed is waited for, or it would pass in silence.
     if (hasHadPush && this.#firstSentAtMs === Number.NEGATIVE_INFINITY && this.#pendingCount === 1)
       this.#beginIdling(question);
+    if (hasHadPush) channel.noteSpares(question, this.#firstSentAtMs);
     channel.wait(question, this.#isSetup ? Number.NEGATIVE_INFINITY : this.#firstSentAtMs);
   }
 
@@ -277,8 +291,7 @@ export class Pass {
   stamp(topic) {
     const { counter } = this.#owner;
     if (this.#isSetup) throw new Error('stamp belongs in a pass, after all have joined');
-    this.#stamp ??= { topic, ...this.#mailbox.stamp(topic, counter.isMeasured(nowMs() - this.#lateMs)) };
-    if (this.#stamp.topic !== topic) throw new Error('a stamp must be sent before one for another topic is made');
+    this.#stamp ??= this.#mailbox.stamp(topic, counter.isMeasured(nowMs() - this.#lateMs));
     return this.#stamp.text;
   }
 
@@ -291,7 +304,7 @@ export class Pass {
     const { name, beganAtMs, plannedAtMs, pattern } = question;
     const owner = this.#owner;
     const { counter, steps } = owner;
-    let isMeasured = this.#isSetup || counter.isMeasured(atMs);
+    let isMeasured = this.#isSetup || counter.isWaitMeasured(beganAtMs, atMs);
     if (!Number.isNaN(plannedAtMs)) isMeasured = counter.countReplies(1, beganAtMs, plannedAtMs, atMs);
     steps.count(name, isMeasured ? atMs - beganAtMs : null);
     if (pattern !== undefined) {

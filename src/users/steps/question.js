@@ -31,7 +31,6 @@ export class Question {
   plannedAtMs = Number.NaN;
   beganAtMs = nowMs();
   #isPatternSlow = false;
-  #pass;
   #next;
 
   /**
@@ -41,7 +40,7 @@ export class Question {
    * @param {Next} next
    */
   constructor(pass, name, options, next) {
-    this.#pass = pass;
+    this.pass = pass;
     this.#next = next;
     this.name = name;
     this.options = options;
@@ -71,7 +70,7 @@ export class Question {
   take(message, isError, atMs) {
     const failure = this.#faultIn(message, isError);
     if (failure) this.fail({ ...failure, quote: asText(message) });
-    else if (this.#pass.onAnswered(this, atMs)) this.#next.resume(message);
+    else if (this.pass.onAnswered(this, atMs)) this.#next.resume(message);
   }
 
   /**
@@ -90,6 +89,6 @@ export class Question {
 
   /** @param {Failure} failure */
   fail(failure) {
-    this.#pass.onFailed(this, failure);
+    this.pass.onFailed(this, failure);
   }
 }

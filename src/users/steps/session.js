@@ -83,7 +83,8 @@ export class Session {
   get lastPayload() {
     const { lastWritten } = this.channel;
     const { id: _id, ...secrets } = this.data;
-    return Buffer.from(`${lastWritten} ${Object.values(secrets).map(asText).join(' ')}`);
+    const values = [secrets, ...this.#passes.map(({ captured }) => captured ?? {})].flatMap(Object.values);
+    return Buffer.from(`${lastWritten} ${values.map(asText).join(' ')}`);
   }
 
   get needsConfirmation() {

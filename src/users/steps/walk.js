@@ -41,7 +41,7 @@ export class Walk {
     const lookup = (name) => {
       if (name === 'seq') return String(pass.number);
       if (name === 'stamp') return pass.stamp(topicOf(lookup));
-      if (name !== 'uuid') return pass.data[name] ?? env[name];
+      if (name !== 'uuid') return pass.captured?.[name] ?? pass.data[name] ?? env[name];
       this.#uuid ??= randomUUID();
       return this.#uuid;
     };
@@ -68,7 +68,10 @@ export class Walk {
     const pass = this.#pass;
     const step = this.#steps[this.#index++];
     try {
-      for (const { name, path } of step.captures) pass.data[name] = valueAt(reply, path);
+      for (const { name, path } of step.captures) {
+        pass.captured ??= {};
+        pass.data[name] = pass.captured[name] = valueAt(reply, path);
+      }
       if (step.joinedOf) pass.join(step.joinedOf(this.#lookupFor(step)));
       this.takeStep();
     } catch (error) {

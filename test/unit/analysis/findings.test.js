@@ -41,7 +41,7 @@ const opening = (toMs) => ({
 const delivered = (counts) => ({ deliveries: { duplicated: 0, unexpected: 0, ...counts } });
 const balanced = (...byBackend) => ({ served: { byBackend }, workload: { backends: byBackend.length } });
 const sent = (count) => ({ messages: { sent: count, answered: count }, served: { messages: count } });
-const mediansByTime = (...timesMs) => ({ series: timesMs.map((p50Ms) => ({ rtt: { p50Ms } })) });
+const mediansByTime = (...timesMs) => ({ series: timesMs.map((p50Ms) => ({ rtt: { count: 5000, p50Ms } })) });
 const UNANSWERED = { messages: { answered: 0, lost: 30_000, unsolicited: 7 }, errors: { 'reply-timeout': 30_000 } };
 const STRANGE = { ...UNANSWERED, strayExample: 'tick' };
 const BEHIND = {
@@ -227,6 +227,7 @@ const CASES = {
     [BEHIND, { ...BEHIND, ...mediansByTime(1500, 1500), turns: 3 }],
     [
       { ...BEHIND, ...mediansByTime(1500, 1500) },
+      { ...BEHIND, series: [...mediansByTime(1500, 1500).series, { rtt: { count: 300, p50Ms: 2900 } }] },
       { ...BEHIND, rtt: { minMs: 1, p50Ms: 2, maxMs: 3000 } },
       { ...BEHIND, plannedToSent: null },
       { rtt: { minMs: 900, p50Ms: 1000, maxMs: 1100 } },
