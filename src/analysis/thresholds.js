@@ -100,6 +100,13 @@ function judge({ metric, operator, holds, reference, factor, offset }, group, ot
 }
 
 /**
+ * @param {Metric} metric
+ * @returns {Metric}
+ */
+const withNilAsZero = (metric) =>
+  metric.isNil ? { ...metric, read: (trial) => (metric.isNil?.(trial) ? 0 : metric.read(trial)) } : metric;
+
+/**
  * Sound trials with no value show that their load has no such figure, as idle connections have no round trips.
  * @param {TrialGroup[]} groups
  * @param {Metric} metric
@@ -120,7 +127,8 @@ export function applyThresholds(result, points, isEarly = isEarlyLook(result)) {
   // A shard holds only part of the samples; its thresholds wait for the merge.
   if (plan.shard && plan.shard.count > 1) return [];
   return plan.thresholds.map(parseThreshold).flatMap((threshold) => {
-    const { text, metric } = threshold;
+    const { text } = threshold;
+    const metric = withNilAsZero(threshold.metric);
     const [target, reference] = [threshold.target, threshold.reference].map(
       (name) => name && resolveTarget(name, plan),
     );
@@ -138,7 +146,7 @@ export function applyThresholds(result, points, isEarly = isEarlyLook(result)) {
         group,
         reference,
         subject: nameGroup(group),
-        ...judge({ ...threshold, reference }, group, other, result, isEarly),
+        ...judge({ ...threshold, metric, reference }, group, other, result, isEarly),
       }));
     });
     if (gates.length > 0) return gates;

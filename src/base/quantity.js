@@ -94,6 +94,7 @@ export const counted = (count, noun, plural = `${noun}s`) => `${formatCount(coun
  * @returns {[leastMs: number, mostMs: number]}
  */
 export function parseTimeRange(typed, mostMs) {
+  if (/\w *(-|–|to) *\d/.test(typed)) throw new Error('a range reads like 500ms..2s');
   const [fromMs, toMs = fromMs, ...rest] = typed.split('..').map((time) => parseQuantity(time.trim(), 'time'));
   if (rest.length > 0 || fromMs > toMs) throw new Error('a range reads like 500ms..2s');
   if (toMs > mostMs) throw new Error(`"${typed}" is above the limit of ${formatTime(mostMs)}`);

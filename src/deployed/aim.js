@@ -61,7 +61,7 @@ export function findAim(routes, given) {
  * Which of a config's ports take the load.
  * @param {Route[]} routes
  * @param {Aim} aim
- * @returns {{ listeners: Listeners, tlsVersion: Route['tlsVersion'] | undefined }}
+ * @returns {{ listeners: Listeners, tlsVersion: Route['tlsVersion'] | undefined, group: string }}
  */
 export function chooseListeners(routes, aim) {
   const likely = likeliest(routes, aim);
@@ -71,5 +71,6 @@ export function chooseListeners(routes, aim) {
   const fitsLoad = ({ hosts, path }) =>
     (hosts.length === 0 || hosts.includes(nameIn(aim.host) ?? '')) && (aim.path ?? '/').startsWith(path ?? '/');
   for (const taken of [plain, tls]) if (taken) refuseSecondHop(taken, routes, fitsLoad);
-  return { listeners: { plain: plain?.listener ?? null, tls: tls?.listener ?? null }, tlsVersion: tls?.tlsVersion };
+  const listeners = { plain: plain?.listener ?? null, tls: tls?.listener ?? null };
+  return { listeners, tlsVersion: tls?.tlsVersion, group: likely[0].group };
 }

@@ -42,6 +42,8 @@ export class Notes {
   #files = new Map();
   /** @type {string[]} */
   #missing = [];
+  /** @type {Map<string, { index: number, count: number }>} */
+  #servers = new Map();
   #nameCount = 0;
 
   /**
@@ -70,6 +72,17 @@ export class Notes {
     this.leaveOut(include, "it matches nothing in the config's folder");
   }
 
+  /**
+   * The name of a list that the rig fills: the backend's ports that stand for one server of a group.
+   * @param {number} index
+   * @param {number} count
+   */
+  portsOfServer(index, count) {
+    const name = `server-${index}-of-${count}`;
+    this.#servers.set(name, { index, count });
+    return name;
+  }
+
   /** A name in the trial's folder. @param {string} stem */
   newName(stem) {
     return `${stem}-${++this.#nameCount}`;
@@ -89,6 +102,6 @@ export class Notes {
 
   summary() {
     const files = Object.fromEntries([...this.#files.values()].map(({ name, text }) => [name, text]));
-    return { changes: this.#changes, missing: this.#missing, files };
+    return { changes: this.#changes, missing: this.#missing, files, servers: Object.fromEntries(this.#servers) };
   }
 }

@@ -119,17 +119,18 @@ export function readDeployed(path, ref) {
      * @param {import('./aim.js').Aim} aim
      */
     copyFor(aim) {
-      const { listeners, tlsVersion } = chooseListeners(routes, aim);
-      const { text, files, changes } = rewrite(listeners);
+      const { listeners, tlsVersion, group } = chooseListeners(routes, aim);
+      const { text, files, servers, changes } = rewrite(listeners);
       const { settings, values } = sortValues(statements, dialect.setting);
       const config = {
         file: kind === 'nginx' ? 'nginx.conf' : 'haproxy.cfg',
         text: asTemplate(text),
         isBuiltIn: false,
         files,
+        servers,
         ownWorkers: dialect.workers(statements),
         needsLogSink: text.includes(slot('logSink')),
-        described: { sha256: source.hash(), settings, missing },
+        described: { sha256: source.hash(), settings: { "the load's route": group, ...settings }, missing },
         secrets: [...quotable(values, text), ...Object.values(files)],
       };
       /** @type {'also' | 'only' | 'never'} */

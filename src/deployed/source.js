@@ -98,8 +98,9 @@ export class Source {
   #read(path, place) {
     const name = relative(this.#roots[0], path);
     const real = this.#follow(path);
-    if (!real || this.#tree.typeOf(real) !== 'file')
-      throw refusal(place, `there is no file ${name}${this.#tree.suffix}`);
+    const type = real && this.#tree.typeOf(real);
+    if (type === 'folder') throw refusal(place, `${name}${this.#tree.suffix} is a folder; name a file`);
+    if (!real || type !== 'file') throw refusal(place, `there is no file ${name}${this.#tree.suffix}`);
     const asSaved = this.#tree.read(real);
     // A checkout on Windows is the same config, also inside a quote that spans lines.
     const text = asSaved.replaceAll('\r\n', '\n');

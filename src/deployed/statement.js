@@ -11,6 +11,7 @@ import { UsageError } from '../base/errors.js';
  * @typedef {object} Route One way through a config to an application.
  * @property {string} listener Names the port that it is reached on in production.
  * @property {string} socket The listener's address, as it is written.
+ * @property {string} group The upstream or backend that it leads to, in words that hold no address.
  * @property {{ address: string, at: string }[]} upstreams Where it leads in production.
  * @property {boolean} isTls
  * @property {'1.2' | '1.3'} tlsVersion The latest that the listener is sure to speak.
@@ -36,7 +37,7 @@ export const refusal = ({ at }, reason) => new UsageError(`${at}: ${reason}`);
 export const notKnownSafe = (statement, name = statement.words[0]) =>
   refusal(
     statement,
-    `${/^[\w.-]{1,40}$/.test(name) ? `"${name}"` : 'this'} is not known to keep traffic and files inside the trial, so the config is not run`,
+    `${/^[\w.-]{1,40}$/.test(name) ? `"${name}"` : 'this'} is mistyped, or is not known to keep traffic and files inside the trial, so the config is not run`,
   );
 
 /**

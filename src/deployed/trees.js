@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { UsageError } from '../base/errors.js';
+import { MeasureError, UsageError } from '../base/errors.js';
 import { decodeText, readText } from '../base/files.js';
 
 /**
@@ -40,8 +40,12 @@ export const DISK = {
  * @param {string} [failure] Said in place of git's own words.
  */
 function git(folder, args, failure) {
-  const { error, status, stdout, stderr } = spawnSync('git', args, { cwd: folder, maxBuffer: MAX_LISTING_BYTES });
+  const { error, signal, status, stdout, stderr } = spawnSync('git', args, {
+    cwd: folder,
+    maxBuffer: MAX_LISTING_BYTES,
+  });
   if (error) throw new UsageError(`cannot run git: ${error.message}`);
+  if (signal) throw new MeasureError(`git was stopped by ${signal}`);
   if (status !== 0) throw new UsageError(failure ?? `git: ${String(stderr).split('\n')[0]}`);
   return stdout;
 }

@@ -135,6 +135,7 @@ async function startProxy({ topology, point, tls }, spec, backends, cpus) {
     cpus,
     vars: spec.vars,
     reloads: load.events.some(({ action }) => action === 'reload'),
+    killsBackend: load.events.some(({ action }) => action === 'kill-backend'),
     responseBytes: point.http && load.payloadBytes,
   };
   const wiring = { backends, portCount: 1, fixedPort: null };

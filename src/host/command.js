@@ -7,6 +7,9 @@ import { explainWithLog } from './child.js';
 import { guardGroup } from './guard.js';
 import { makeScratchFolder } from './scratch.js';
 
+/** @type {Record<number, string>} The shell's own message names the command, and so is blanked. */
+const SHELL_CODES = { 126: ', as when a program is not executable', 127: ', as when a program is not found' };
+
 /**
  * Has a shell run a user's command, and rejects unless it exits with 0. While it runs, it ends with this process. What
  * it leaves in the background stays, since that may be the user's server, restarted.
@@ -26,6 +29,6 @@ export async function runCommand(command, teardown) {
   teardown.add(() => shell.exitCode === null && process.kill(-Number(shell.pid), 'SIGKILL') && exit);
   const [code, signal] = await exit;
   if (code === 0) return;
-  const ending = signal ? `was killed by ${signal}` : `exited with code ${code}`;
+  const ending = signal ? `was killed by ${signal}` : `exited with code ${code}${SHELL_CODES[code] ?? ''}`;
   throw new MeasureError(explainWithLog(`it ${ending}`, readFileSync(logPath, 'utf8')));
 }

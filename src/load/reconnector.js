@@ -77,7 +77,8 @@ export class Reconnector {
     if (this.#endMsOf === null) return;
     const { events } = this.#counter;
     if (this.#expectsDrops && !FAULTS.includes(code)) this.#counter.countExpected({ dropped: 1, lost: lostCount });
-    if (this.isAway(identity)) return;
+    // One that has come back on its last try has been seen to, and the load is over for it.
+    if (this.isAway(identity) || this.#outOfTries.has(identity)) return;
     events.count('away', 1);
     this.#absences.set(identity, { sinceMs: this.#clock.nowMs(), cause: events.latest });
   }

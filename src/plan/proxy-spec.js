@@ -20,6 +20,7 @@ import { readYaml } from './yaml-file.js';
  * @property {string} [home] Its own folder, where a user has laid it over a proxy that is defined elsewhere.
  * @property {Record<string, string>} [files] What a deployed config reads, by name in the trial's folder.
  * @property {{ sha256: string, settings: Record<string, string>, missing: string[] }} [described] For the result.
+ * @property {Record<string, { index: number, count: number }>} [servers] Each is the name of a list of backends.
  * @property {number} [ownWorkers] The processes or threads that a deployed config asks for.
  * @property {boolean} [needsLogSink]
  * @property {string[]} [secrets] Its other values, which the program's log may quote.

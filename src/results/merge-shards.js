@@ -26,8 +26,9 @@ const identity = ({ plan: { targets, points, shard } }) => ({
  */
 function orderShards(results) {
   const [first] = results;
-  if (results.some(({ plan }) => !plan.shard))
-    throw new UsageError('a result is no shard: it was not run with --shard');
+  const wholeIndex = results.findIndex(({ plan }) => !plan.shard);
+  if (wholeIndex !== -1)
+    throw new UsageError(`result ${wholeIndex + 1} of ${results.length} is no shard: it was not run with --shard`);
   for (const result of results) {
     const [differing] =
       Object.entries(identity(result)).find(

@@ -10,6 +10,7 @@ import { failedSteps, faultsOfStep } from './steps.js';
  * @property {keyof typeof import('../base/quantity.js').DIMENSIONS} dimension Times are in ms, sizes in bytes.
  * @property {'lower' | 'higher' | null} better Null for a metric that describes and does not rank.
  * @property {(trial: Trial) => number | null | undefined} read
+ * @property {(trial: Trial) => boolean} [isNil] It has no value since there was none of it, which keeps any limit.
  * @property {boolean} [ofProxy] The control has no value.
  * @property {(trial: Trial) => number} [step] The smallest change that the measurement can show.
  */
@@ -95,7 +96,13 @@ function worstOfEvents(events, name) {
 export const mayLeaveWorkers = ({ action }) => action === 'reload' || action === 'run';
 
 /** @type {(name: 'oldProcesses' | 'oldMemoryBytes') => (trial: Trial) => number | null} */
-const worstLeftover = (name) => (trial) => worstOfEvents(trial.events.filter(mayLeaveWorkers), name);
+const worstLeftover = (name) => (trial) => {
+  const events = trial.events.filter(mayLeaveWorkers);
+  return events.length === 0 && trial.events.length > 0 && trial.proxy ? 0 : worstOfEvents(events, name);
+};
+
+/** @param {Trial} trial */
+const hadNoDrops = ({ connections }) => connections.opened > 0 && connections.dropped === 0;
 
 /** @type {[string, string, keyof Latency][]} */
 const STATISTICS = [
@@ -116,7 +123,6 @@ const TIMINGS = [
   ['plannedToReply', 'Planned to reply', (trial) => trial.plannedToReply],
   ['plannedToSent', 'Planned to sent', (trial) => trial.plannedToSent],
   ['delivery', 'Delivery', (trial) => trial.delivery],
-  ['outage', 'Outage', (trial) => trial.outage],
   ['upstream.connect', 'Upstream connect', (trial) => trial.requestLog?.timings.connect],
   ['upstream.header', 'Upstream header', (trial) => trial.requestLog?.timings.header],
   ['upstream.response', 'Upstream response', (trial) => trial.requestLog?.timings.response],
@@ -195,6 +201,7 @@ function metricsOfStep(name) {
 /** @type {Metric[]} */
 export const METRICS = [
   ...TIMINGS.flatMap(metricsOfTiming),
+  ...metricsOfTiming(['outage', 'Outage', (trial) => trial.outage]).map((own) => ({ ...own, isNil: hadNoDrops })),
   metric('steps.failed', 'Failed steps', 'count', 'lower', (trial) =>
     Object.keys(trial.steps).length > 0 ? failedSteps(trial) : null,
   ),

@@ -38,6 +38,8 @@ export function readResults(path) {
   const text = readText(path, MAX_RESULT_BYTES);
   return blame(path, () => {
     const lines = text.match(RESULT_IN_LOG);
+    if (!lines && path.endsWith('.ndjson'))
+      throw new Error('it holds the seconds of a run; -o FILE.json saves a result');
     if (!lines && !text.trimStart().startsWith('{')) throw new Error('there is no wsbattle result in it');
     return (lines ?? [text]).map((json) => checkResult(JSON.parse(json)));
   });

@@ -48,8 +48,9 @@ function checkNames(tokens, template, known) {
  * @returns {Promise<{ missing: string } | { name: string, version: string }>}
  */
 export async function inspectProgram(program, knownNames) {
+  const names = [...knownNames, ...Object.keys(program.config?.servers ?? {})];
   /** @param {string} where @param {string} template */
-  const check = (where, template) => blame(where, () => checkNames(Mustache.parse(template), template, knownNames));
+  const check = (where, template) => blame(where, () => checkNames(Mustache.parse(template), template, names));
   if (program.config) check(program.config.file, program.config.text);
   for (const word of [...program.command, ...program.reload, ...Object.values(program.env)])
     check(`the command of ${nameOf(program)}`, String(word));

@@ -48,6 +48,8 @@ export class Service {
   #dismissed = new Set();
   /** @type {Set<number>} The processes below its programs that were there before some change. */
   #elders = new Set();
+  /** @type {Set<number>} Those of them that new ones have followed. */
+  #replaced = new Set();
   /** @type {Set<number> | null} All that were there before the last. */
   #before = null;
   #awaitsNewWorker = false;
@@ -173,13 +175,15 @@ export class Service {
     });
   }
 
-  /** The workers that the last change has replaced and that are still there, and what they add to its memory. */
+  /** The workers that changes have replaced and that are still there, and what they add to its memory. */
   async leftovers() {
     const living = await this.#livingPids();
-    const hasNewWorker = living.some((pid) => this.#before?.has(pid) === false);
-    if (hasNewWorker) this.#awaitsNewWorker = false;
+    if (living.some((pid) => this.#before?.has(pid) === false)) {
+      this.#awaitsNewWorker = false;
+      this.#replaced = new Set(this.#elders);
+    }
     if (this.#awaitsNewWorker) return null;
-    const current = living.filter((pid) => !hasNewWorker || !this.#elders.has(pid));
+    const current = living.filter((pid) => !this.#replaced.has(pid));
     if (current.length === living.length) return { oldProcesses: 0, oldMemoryBytes: 0 };
     const [all, needed] = [await readMemory(living), await readMemory(current)];
     return { oldProcesses: living.length - current.length, oldMemoryBytes: Math.max(0, all.bytes - needed.bytes) };

@@ -83,6 +83,7 @@ export async function startPrograms(role, chain, setup, { backends, portCount, f
           isBackend: role === 'backend',
           filesEach: program.filesEach,
           logSink,
+          servers: program.config?.servers,
         },
       );
       const { launch, config, ...ways } = prepareProgram(program, {

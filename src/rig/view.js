@@ -4,6 +4,7 @@ import { hostAndPort } from '../host/addresses.js';
 import { ephemeralPorts, listenBacklog, openFileLimit, REMEDIES, socketsPerProcess } from '../host/limits.js';
 import { IS_LINUX } from '../host/proc.js';
 
+/** @import { ConfigTemplate } from '../plan/proxy-spec.js' */
 /** @typedef {{ address: string, port: number }} Endpoint */
 
 /**
@@ -15,6 +16,7 @@ import { IS_LINUX } from '../host/proc.js';
  * @property {number | null} responseBytes Set in an HTTP workload.
  * @property {Record<string, string | number | boolean>} vars
  * @property {boolean} [reloads] An event is going to reload it.
+ * @property {boolean} [killsBackend] An event is going to kill one.
  * @property {number[]} [cpus]
  */
 
@@ -50,24 +52,47 @@ export function chainsNeeded(peakConnections, processCount) {
   return count > 1 ? Math.max(count, processCount) : 1;
 }
 
+/** @type {(a: number, b: number) => number} */
+const greatestCommonDivisor = (a, b) => (b === 0 ? a : greatestCommonDivisor(b, a % b));
+
+/**
+ * The fewest backends for each server of a group that leave all with an even share. Where the two are as many, each
+ * server has its own, so that killing a backend kills one server.
+ * @param {Endpoint[]} backends
+ * @param {{ index: number, count: number }} server
+ */
+function backendsOfServer(backends, { index, count }) {
+  const step = greatestCommonDivisor(backends.length, count);
+  return backends.filter((_, i) => i % step === index % step);
+}
+
+/**
+ * @param {Endpoint} backend
+ * @param {number} index
+ */
+const viewOfBackend = ({ address, port }, index) => ({
+  backend: hostAndPort(address, port),
+  backendAddress: address,
+  backendPort: port,
+  index,
+});
+
 /**
  * The values that templates can use.
  * @param {Setup} setup
- * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean, filesEach?: number, logSink?: string }} place
+ * @param {{ ports: number[], backends: Endpoint[], workers: number, processes: number, isBackend: boolean, filesEach?: number, logSink?: string, servers?: ConfigTemplate['servers'] }} place
  */
 export function templateView(
-  { address, peakConnections, workers: askedWorkers, tls, responseBytes, reloads = false, vars },
-  { ports, backends, workers, processes, isBackend, filesEach = 2, logSink },
+  { address, peakConnections, workers: askedWorkers, tls, responseBytes, reloads = false, killsBackend = false, vars },
+  { ports, backends, workers, processes, isBackend, filesEach = 2, logSink, servers = {} },
 ) {
   const share = Math.ceil((peakConnections / processes) * HEADROOM);
   const connections = Math.min(Math.max(share, LEAST_CONNECTION_SLOTS), Math.floor(socketsPerProcess() / filesEach));
-  const upstreams = backends.map((backend, index) => ({
-    backend: hostAndPort(backend.address, backend.port),
-    backendAddress: backend.address,
-    backendPort: backend.port,
-    index,
-  }));
+  const upstreams = backends.map(viewOfBackend);
   return {
+    ...Object.fromEntries(
+      Object.entries(servers).map(([name, server]) => [name, backendsOfServer(backends, server).map(viewOfBackend)]),
+    ),
     address,
     port: ports[0],
     listen: hostAndPort(address, ports[0]),
@@ -93,6 +118,7 @@ export function templateView(
     isBackend,
     logSink,
     reloads,
+    killsBackend,
     root: process.getuid?.() === 0,
     vars,
   };

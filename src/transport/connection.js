@@ -48,7 +48,7 @@ const HANG_UP = { code: 'hang-up', detail: 'the server closed the TCP connection
 /** A server that expects TLS does just this. */
 const EARLY_HANG_UP = {
   code: 'hang-up',
-  detail: 'the server hung up on the upgrade; check whether the port expects wss://',
+  detail: 'the server hung up on the upgrade; it may be full, or expect wss://',
 };
 const HANDSHAKE_TIMEOUT = { code: 'handshake-timeout', detail: 'the upgrade was not answered within --timeout' };
 export const NOT_READING = { code: 'send-timeout', detail: 'the server read nothing for a whole --timeout' };

@@ -32,7 +32,7 @@ const [upgradeOf, connectionOf, acceptOf, subprotocolOf, extensionsOf, locationO
 const STATUS_HINTS = [
   [/^2/, 'answered as a web page does; check the path, and that a proxy in between passes the Upgrade header on'],
   [/^3/, 'redirects are not followed; give the final URL'],
-  [/^400/, 'check the path and headers, and whether the port expects wss://'],
+  [/^400/, 'check the path and headers, that any proxy passes HTTP/1.1 on, and whether the port expects wss://'],
   [/^40[13]/, 'credentials, a cookie (-H) or an --origin may be missing'],
   [/^404/, 'check the path'],
   [/^426/, 'the server saw no upgrade that it supports; check -P, and any proxy in between'],

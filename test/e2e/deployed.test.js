@@ -155,6 +155,31 @@ test("a proxy's complaint about its config does not give a secret away", needs('
   assert.ok(!stdout.includes(SECRET));
 });
 
+test('a config that has too few worker_connections is told so', needs('nginx'), async (t) => {
+  const cwd = folderWith(t, {
+    small: `events { worker_connections 64; } http { server { location / { ${UPGRADE}
+      proxy_set_header Connection upgrade; proxy_http_version 1.1; proxy_pass http://127.0.0.1:1; } } }`,
+  });
+  const held = (code, amount) => measured(code, `battle --config small -A ${amount} -C 2 -W 1 --hold 0`, { cwd });
+  assertFindings((await held(FAILED_OR_LATE, 60)).result, { has: 'config-full' });
+  assertFindings((await held(HELD_OR_LATE, 20)).result, { lacks: 'config-full' });
+});
+
+test('with as many backends as servers, a killed one is one server, and is checked', needs('haproxy'), async (t) => {
+  const config = (option, check) => `defaults\n mode http\n timeout connect 5s\n timeout client 30s\n timeout server 30s
+    listen app\n bind 127.0.0.1:1\n balance leastconn\n ${option}
+    server a 127.0.0.1:2 ${check}\n server b 127.0.0.1:3 ${check}`;
+  const cwd = folderWith(t, {
+    redispatching: config('option redispatch', ''),
+    checking: config('retries 0', 'check inter 100ms fall 2 addr 127.0.0.1 port 4'),
+  });
+  const drill =
+    '-A 20 -W 1 --interval 100ms --duration 2s --reconnect 100ms..200ms --at 200ms:kill-backend --backends 2';
+  const { result } = await measured(HELD_OR_LATE, 'battle --config redispatching --config checking', drill, { cwd });
+  for (const { connections } of result.trials)
+    assert.deepEqual([connections.dropped, connections.reconnected], [10, 10]);
+});
+
 const datagramsReceived = () => Number(/^Udp: (\d+)/m.exec(readProc('net/snmp'))[1]);
 
 test(

@@ -44,6 +44,21 @@ function unequalTls({ trials, plan }) {
   return evidence && `The proxies did not negotiate alike, so their costs do not compare: ${evidence}.`;
 }
 
+/** @type {NonNullable<FindingKind['checkWhole']>} */
+function configIsFull({ configs, trials }) {
+  for (const { target, settings } of configs) {
+    const limit = Number(settings?.worker_connections);
+    const isFull = trials.some(({ target: own, connections: { attempted, failed, peak }, errors }) => {
+      const isTurnedAway = failed > 0 && ['hang-up', 'reset', 'http-500'].some((code) => code in errors);
+      // Handshakes under way take their share too, and are not in the peak.
+      return own === target && isTurnedAway && 2 * attempted > limit && 4 * peak > limit;
+    });
+    if (isFull)
+      return `${target} has worker_connections ${limit}, and a WebSocket takes two, so each worker holds at most ${formatCount(Math.floor(limit / 2))}. That is the likely cause of its failed connections. Raise it, or give a smaller load with -A.`;
+  }
+  return false;
+}
+
 /** @type {Record<string, FindingKind>} The proxies, the backend and the machines that they run on. */
 export const RIG_FINDINGS = {
   'proxy-did-not-start': { severity: 'void', isTargetsFault: true },
@@ -137,6 +152,7 @@ export const RIG_FINDINGS = {
     remedy: 'Check that the config names every backend, and the way it balances.',
   },
   'proxy-missing': { severity: 'note' },
+  'config-full': { severity: 'note', checkWhole: configIsFull },
   'more-processes': { severity: 'note' },
   'fewer-workers': { severity: 'note' },
   'rss-only': {

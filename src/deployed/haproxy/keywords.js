@@ -38,7 +38,7 @@ export const whyLeftOut = lookUpIn({
 /** Server options that the backend cannot answer. */
 export const isUnspoken = oneOf('ssl send-proxy* proto');
 
-/** @typedef {(option: string) => { argCount: number, isKept: boolean } | undefined} OptionTable */
+/** @typedef {(option: string) => { argCount: number, isKept: boolean, isCheck?: boolean } | undefined} OptionTable */
 
 /** @type {OptionTable} */
 export const bindOption = lookUpIn({
@@ -58,9 +58,15 @@ export const bindOption = lookUpIn({
 export const serverOption = lookUpIn({
   'backup disabled enabled non-stick ssl no-ssl send-proxy* no-send-proxy*': { argCount: 0, isKept: true },
   'weight maxconn minconn maxqueue cookie slowstart pool-* max-reuse proto alpn sni': { argCount: 1, isKept: true },
-  'check no-check check-ssl check-send-proxy agent-check': { argCount: 0, isKept: false },
-  [`inter fastinter downinter rise fall port addr agent-* track observe on-error on-marked-* error-limit id source
-    resolvers resolve-* init-addr check-sni check-alpn verify verifyhost ca-file crl-file crt`]: {
+  'check no-check': { argCount: 0, isKept: false, isCheck: true },
+  'inter fastinter downinter rise fall observe on-error on-marked-* error-limit': {
+    argCount: 1,
+    isKept: false,
+    isCheck: true,
+  },
+  'check-ssl check-send-proxy agent-check': { argCount: 0, isKept: false },
+  [`port addr agent-* track id source resolvers resolve-* init-addr check-sni check-alpn verify verifyhost ca-file
+    crl-file crt`]: {
     argCount: 1,
     isKept: false,
   },

@@ -30,6 +30,18 @@ function templateNumbers(statement) {
   throw refusal(statement, 'a server-template may have from 1 to 1,000 servers');
 }
 
+/**
+ * Those that a line declares, if any.
+ * @param {Statement} statement
+ */
+function serverNames(statement) {
+  const [keyword, name] = statement.words;
+  if (keyword === 'server-template') return templateNumbers(statement).map((number) => name + number);
+  if (keyword !== 'server') return [];
+  if (!name) throw refusal(statement, 'a server needs a name and an address');
+  return [name];
+}
+
 /** Writes the copy of an HAProxy config. What it does not know, it refuses. */
 export class HaproxyRewriter {
   #source;
@@ -71,7 +83,17 @@ export class HaproxyRewriter {
     if (!isKeptSection(kind)) throw notKnownSafe(section);
     if (args.length > 1 && args.at(-2) !== 'from')
       throw refusal(section, 'HAProxy no longer takes an address after the name; it goes on a bind line');
-    return this.#line(section) + (section.block ?? []).map((statement) => this.#one(statement, kind)).join('');
+    const { block = [] } = section;
+    const count = block.flatMap(serverNames).length;
+    let index = 0;
+    const lines = block.map((statement) => {
+      const names = serverNames(statement);
+      if (names.length === 0) return this.#one(statement, kind);
+      return names
+        .map((name) => when(this.#notes.portsOfServer(index++, count), this.#server(statement, name)))
+        .join('');
+    });
+    return this.#line(section) + lines.join('');
   }
 
   /**
@@ -89,14 +111,8 @@ export class HaproxyRewriter {
     switch (keyword) {
       case 'bind':
         return this.#bind(statement);
-      case 'server':
-        return this.#server(statement, args[0], args.slice(2));
-      case 'server-template':
-        return templateNumbers(statement)
-          .map((number) => this.#server(statement, args[0] + number, args.slice(3)))
-          .join('');
       case 'default-server':
-        return this.#line(statement, [keyword, ...this.#options(statement, args, serverOption)]);
+        return lineFrom(statement, `${keyword} ${this.#options(statement, args, serverOption)}`);
       case 'option':
         if (!isSafeOption(args[0])) throw notKnownSafe(statement, args[0]);
         return this.#line(statement);
@@ -155,17 +171,23 @@ export class HaproxyRewriter {
    */
   #options(statement, words, table) {
     const kept = [];
+    const checks = [];
     const leftOut = new Set();
     for (let i = 0; i < words.length; ) {
       const option = table(words[i]);
       if (!option) throw notKnownSafe(statement, words[i]);
-      if (option.isKept) kept.push(...words.slice(i, i + option.argCount + 1));
+      const own = words.slice(i, i + option.argCount + 1);
+      if (option.isKept) kept.push(...own);
+      else if (option.isCheck) checks.push(...own);
       else leftOut.add(words[i]);
       i += option.argCount + 1;
     }
     if (leftOut.size > 0) this.#notes.change(statement, `without ${[...leftOut].join(', ')}`);
     // A server off the load's route may keep its TLS, but production's authority is not here.
-    return table === serverOption && kept.includes('ssl') ? [...kept, 'verify', 'none'] : kept;
+    if (table === serverOption && kept.includes('ssl')) kept.push('verify', 'none');
+    if (checks.length === 0) return writeHaproxy(kept, statement);
+    this.#notes.change(statement, 'is checked only where an event kills a backend, and by TCP alone');
+    return `${writeHaproxy(kept, statement)} ${when('killsBackend', writeHaproxy(checks, statement))}`;
   }
 
   /** @param {Statement} statement */
@@ -175,21 +197,20 @@ export class HaproxyRewriter {
     const isTls = statement.at === tls;
     this.#notes.change(statement, `on the trial's address, in trials ${isTls ? 'with' : 'without'} TLS`);
     const options = this.#options(statement, statement.words.slice(2), bindOption);
-    const text = writeHaproxy(isTls ? [...options, 'crt', 'both.pem'] : options, statement);
+    const text = isTls ? `${options} crt both.pem` : options;
     return (isTls ? when : unless)('tls', lineFrom(statement, `bind ${slot('listen')} ${text}`));
   }
 
   /**
    * @param {Statement} statement
-   * @param {string | undefined} name
-   * @param {string[]} words Its options.
+   * @param {string} name
    */
-  #server(statement, name, words) {
-    if (!name) throw refusal(statement, 'a server needs a name and an address');
+  #server(statement, name) {
+    const { words } = statement;
     this.#notes.change(statement, 'is the backend');
-    const options = writeHaproxy(this.#options(statement, words, serverOption), statement);
+    const options = this.#options(statement, words.slice(words[0] === 'server' ? 3 : 4), serverOption);
     // The first keeps its name, which use-server may refer to.
     const ownName = writeHaproxy([name], statement) + when('index', `.${slot('index')}`);
-    return when('backends', lineFrom(statement, `server ${ownName} ${slot('backend')} ${options}`));
+    return lineFrom(statement, `server ${ownName} ${slot('backend')} ${options}`);
   }
 }

@@ -44,7 +44,7 @@ function obstacleIn(backend, sections) {
 /**
  * @param {Statement} frontend
  * @param {Statement[]} sections
- * @returns {Pick<Route, 'hosts' | 'path' | 'isWebSocket' | 'obstacle' | 'upstreams'>[]}
+ * @returns {Pick<Route, 'hosts' | 'path' | 'isWebSocket' | 'obstacle' | 'group' | 'upstreams'>[]}
  */
 function rulesOf(frontend, sections) {
   const own = named(frontend.block, 'use_backend', 'default_backend');
@@ -69,6 +69,7 @@ function rulesOf(frontend, sections) {
         path: path ?? (valuesOf(/^(path|url)/).length > 0 || name?.includes('%[') ? null : '/'),
         isWebSocket,
         obstacle: backend ? obstacleIn(backend, sections) : null,
+        group: backend ? `backend ${name}` : 'a backend that is picked as it runs',
         upstreams: named(backend?.block, 'server').map(({ words, at }) => ({ address: words[2] ?? '', at })),
       };
     },

@@ -50,6 +50,15 @@ export const whyLeftOut = lookUpIn({
   'stream mail': 'only the http block is run',
 });
 
+/** Of directives whose own words nginx never gets to see, and so cannot refuse. */
+export const mostArguments = lookUpIn({
+  [`*_pass root alias auth_basic_user_file set_real_ip_from ssl_verify_client worker_processes daemon master_process
+    pid lock_file working_directory env worker_rlimit_core worker_priority use debug_connection load_module
+    resolver_timeout ssl_stapling* ssl_ocsp* ssl ssl_certificate ssl_certificate_key ssl_trusted_certificate
+    ssl_client_certificate ssl_crl ssl_dhparam ssl_password_file ssl_session_ticket_key proxy_cache`]: 1,
+  'user proxy_bind': 2,
+});
+
 /**
  * What a report may say of a directive: its name and value, if it shapes performance and holds no secret.
  * @param {string[]} words

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { lineFrom, slot, unless, when } from '../copy.js';
 import { named, notKnownSafe, oneOf, refusal } from '../statement.js';
-import { holdsData, holdsDirectives, isKept, whyLeftOut } from './directives.js';
+import { holdsData, holdsDirectives, isKept, mostArguments, whyLeftOut } from './directives.js';
 import { splitPass } from './pass.js';
 import { listensOf } from './routes.js';
 import { writeNginx } from './syntax.js';
@@ -87,11 +87,12 @@ export class NginxRewriter {
       this.#notes.change(statement, change);
       return directive(statement, words);
     };
+    if (args.length > (mostArguments(name) ?? args.length))
+      throw refusal(statement, `${name} has too many arguments; is its ";" missing?`);
     if (isOtherPass(name)) return changed('answers 502: it carries no WebSocket', ['return', '502']);
     const reason = whyLeftOut(name);
     if (reason) return this.#notes.leaveOut(statement, reason);
     if (statement.block) return this.#block(statement, statement.block);
-    if (name === 'server' && context === 'upstream') return this.#upstreamServer(statement);
     if (name === 'listen' && context === 'server') return '';
     switch (name) {
       case 'proxy_pass':
@@ -137,8 +138,8 @@ export class NginxRewriter {
     }
     if (!holdsDirectives(name)) throw notKnownSafe(statement);
     if (name === 'server') return this.#server(statement, inside);
+    if (name === 'upstream') return block(statement, this.#upstream(inside), [name, this.#upstreamName(label)]);
     const text = this.#all(inside, name);
-    if (name === 'upstream') return block(statement, text, [name, this.#upstreamName(label)]);
     if (name !== 'http') return block(statement, text);
     const ours = [
       ...TEMPORARY,
@@ -182,18 +183,36 @@ export class NginxRewriter {
     return index === -1 ? BACKEND : `${BACKEND}_${index}`;
   }
 
+  /**
+   * @param {Statement[]} inside
+   * @returns {string}
+   */
+  #upstream(inside) {
+    const count = named(inside, 'server').length;
+    let index = 0;
+    return inside
+      .map((one) =>
+        one.words[0] === 'server'
+          ? when(this.#notes.portsOfServer(index++, count), this.#upstreamServer(one))
+          : this.#one(one, 'upstream'),
+      )
+      .join('');
+  }
+
   /** @param {Statement} statement */
   #upstreamServer(statement) {
     const options = statement.words.slice(2).filter((option) => option !== 'resolve');
     const unknown = options.map(keyOf).find((key) => !isServerOption(key));
     if (unknown !== undefined) throw notKnownSafe(statement, unknown);
     this.#notes.change(statement, 'is the backend');
-    return when('backends', lineFrom(statement, `server ${slot('backend')} ${writeNginx(options)};`));
+    return lineFrom(statement, `server ${slot('backend')} ${writeNginx(options)};`);
   }
 
   /** @param {Statement} statement */
   #passTarget(statement) {
     const { scheme, authority, uri } = splitPass(statement.words[1]);
+    if (!/^(https?:\/\/|\$)/i.test(statement.words[1] ?? ''))
+      throw refusal(statement, 'nginx needs http:// before the address of a proxy_pass');
     if (/^[^:]*\$/.test(authority) && this.#upstreams.length > 0)
       throw refusal(statement, 'the upstream is in a variable, so there is no telling whose settings would apply');
     return scheme + this.#upstreamName(authority) + uri;

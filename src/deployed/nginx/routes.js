@@ -52,22 +52,27 @@ function maySpeakTls(target, http, isTls) {
  * @param {Statement} pass
  * @param {Statement} http
  */
-function upstreamsOf({ words, at }, http) {
+function destinationOf({ words, at }, http) {
   const { scheme, authority } = splitPass(words[1]);
   const group = named(http.block, 'upstream').find((upstream) => upstream.words[1] === authority);
   /** @type {(address: string, port: number) => string} */
   const withPort = (address, port) => (/^unix:|:\d+$/.test(address) ? address.replace(/:$/, '') : `${address}:${port}`);
-  if (!group) return [{ address: withPort(authority, /^https/i.test(scheme) ? 443 : 80), at }];
-  return named(group.block, 'server').map((server) => ({
+  if (!group)
+    return {
+      group: 'no upstream block',
+      upstreams: [{ address: withPort(authority, /^https/i.test(scheme) ? 443 : 80), at }],
+    };
+  const upstreams = named(group.block, 'server').map((server) => ({
     address: withPort(server.words[1] ?? '', 80),
     at: server.at,
   }));
+  return { group: `upstream ${authority}`, upstreams };
 }
 
 /**
  * @param {Statement[]} levels From the inside out.
  * @param {boolean} isTls
- * @returns {Pick<Route, 'path' | 'isWebSocket' | 'obstacle' | 'upstreams'>[]}
+ * @returns {Pick<Route, 'path' | 'isWebSocket' | 'obstacle' | 'group' | 'upstreams'>[]}
  */
 function proxiedLocations(levels, isTls) {
   const http = levels[levels.length - 1];
@@ -79,7 +84,7 @@ function proxiedLocations(levels, isTls) {
     const obstacle = maySpeakTls(pass.words[1] ?? '', http, isTls)
       ? `${pass.at}: this speaks TLS to the application, which the backend does not, and without it the cost would be wrong`
       : null;
-    const route = { path: pathOf(location), isWebSocket, obstacle, upstreams: upstreamsOf(pass, http) };
+    const route = { path: pathOf(location), isWebSocket, obstacle, ...destinationOf(pass, http) };
     return [route, ...proxiedLocations(inner, isTls)];
   });
 }

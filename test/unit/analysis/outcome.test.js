@@ -6,6 +6,17 @@ import { fakeBattle, fakePoint, fakeTrial, found } from '../../support/results.j
 
 const exitCode = (targets, thresholds, plan) => conclude(fakeBattle(targets, { thresholds, ...plan })).outcome.exitCode;
 
+test('a drill that drops nobody keeps a limit on outages, and a restart one on old workers', () => {
+  const restart = { action: 'restart', dropped: 0, recoveryMs: 0, oldMemoryBytes: null };
+  const gated = (dropped, text) =>
+    outcomeOf(fakeBattle({ a: () => ({ connections: { dropped }, events: [restart] }) }, { thresholds: [text] }))
+      .gates[0].state;
+  assert.deepEqual(
+    [gated(0, 'outage.p99<5s'), gated(3, 'outage.p99<5s'), gated(3, 'proxy.oldMemory<1MB')],
+    ['held', 'broken', 'held'],
+  );
+});
+
 test('thresholds are absolute, for one target or relative to the control, and no samples fail', () => {
   const targets = { control: () => ({ cpuMs: null, rttMs: 1 }), a: () => ({ rttMs: 1.5 }), b: () => ({ rttMs: 3 }) };
   const brokenBy = (text) =>

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { openScenario } from '../../../src/experiment/open-scenario.js';
 import { planBattle } from '../../../src/plan/battle-plan.js';
+import { configDifferences } from '../../../src/report/sections/config-differences.js';
 import { commitAll } from '../../support/git.js';
 import { folderWith, needs } from '../../support/wsbattle.js';
 
@@ -56,6 +57,34 @@ test('what could leave the trial is refused, with its file and line', (t) => {
   ];
   for (const text of [...nginxLines.map((line) => site(line)), ...haproxyLines.map(haproxy)])
     assert.throws(() => plan(t, text), /^UsageError: main:2: /, text);
+});
+
+test('what nginx would refuse is not hidden by the rewriting of its line', (t) => {
+  for (const line of [
+    'root /srv\ndeny all;',
+    'ssl_certificate a.pem\ngzip on;',
+    'location /a { proxy_pass http://a\ngzip on; }',
+  ])
+    assert.throws(() => plan(t, site(line)), /main:2: .*is its ";" missing/, line);
+  assert.throws(() => plan(t, site('location /a { proxy_pass app:1; }')), /main:2: nginx needs http:/);
+});
+
+test('configs differ in the route that the load takes, and in lines that are no setting', (t) => {
+  const routing = (path, more = '') =>
+    `frontend f\nbind :80\n${more}\nuse_backend ws if { path_beg ${path} }\ndefault_backend web
+    backend ws\nserver a app:1\nbackend web\nserver a app:2`;
+  const differences = (...texts) =>
+    configDifferences(
+      texts.map((text, i) => {
+        const { file, described } = plan(t, text, { path: '/ws/' }).targets[0].programs[0].config;
+        return { target: 'ab'[i], file, ...described };
+      }),
+    );
+  assert.deepEqual(differences(routing('/ws/'), routing('/wss/')), [
+    "the load's route: backend ws in a; backend web in b",
+  ]);
+  assert.match(String(differences(routing('/ws/'), routing('/ws/', 'http-request deny'))), /in no setting/);
+  assert.deepEqual(differences(routing('/ws/'), routing('/ws/')), []);
 });
 
 test("none of the user's addresses and paths is in the copy", (t) => {

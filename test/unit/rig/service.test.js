@@ -37,6 +37,17 @@ test('a reload that is asked for is no fault, but the loss of a later worker is'
   assert.equal((await until(() => service.fault())).code, 'proxy-died');
 });
 
+test('an old worker is still one after a change that starts no new one', needsLinux('nginx'), async (t) => {
+  const { service, workers } = await watchedNginx(t);
+  const [old] = await workers();
+  // Stopped, it stays as one with open tunnels does.
+  process.kill(old, 'SIGSTOP');
+  await service.reload();
+  await until(async () => (await service.leftovers())?.oldProcesses === 1);
+  await service.change();
+  assert.equal((await service.leftovers()).oldProcesses, 1);
+});
+
 test('a reload that nobody asked for is a fault', needsLinux('nginx'), async (t) => {
   const { service, reload } = await watchedNginx(t);
   await reload();
