@@ -1,9 +1,9 @@
 // The global of this name is a getter, which each message would call.
 import { Buffer } from 'node:buffer';
 import { messageOf } from '../../base/errors.js';
-import { sumOf } from '../../base/numbers.js';
 import { checkBrackets } from '../../protocols/json.js';
 import { BY_ORDER } from '../../protocols/protocol.js';
+import { Inbox } from './inbox.js';
 import { asText } from './patterns.js';
 
 /** @import { Link, Protocol } from '../../protocols/protocol.js' */
@@ -20,17 +20,12 @@ import { asText } from './patterns.js';
  */
 
 const OPENING = Symbol('opening');
-/** Pushed messages that are kept for a `wait` that has yet to begin. */
-const MOST_KEPT_PUSHES = 32;
-/** Of those before the latest. */
-const MOST_KEPT_CHARS = 2 ** 20;
 /** Answers to heartbeats and the like, which nothing else holds back while the server is not reading. */
 const MOST_UNREAD_WRITES = 10_000;
 const MOST_EXPIRED_IDS = 1000;
 /** Node takes a longer one for 1 ms. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const NO_REPLY = { code: 'reply-timeout', detail: 'no reply came within --timeout' };
-const NO_PUSH = { code: 'wait-timeout', detail: 'no message that matches came within --timeout' };
 const FLOOD = { code: 'protocol-error', detail: 'the server keeps asking for answers, and reads none of them' };
 const CONNECTION_LOST = { code: 'connection-lost', detail: 'the connection ended first' };
 
@@ -42,7 +37,7 @@ function causeOf(error) {
 }
 
 /**
- * One connection's protocol, and the steps that wait for its messages.
+ * One connection's protocol, and the requests that wait for its replies.
  * @implements {Link}
  */
 export class Channel {
@@ -64,12 +59,6 @@ export class Channel {
   #unreadWriteCount = 0;
   /** @type {Map<unknown, Waiter> | null} Null while empty: a new Map costs less than emptying one, and dies young. */
   #requests = null;
-  /** @type {Waiter[] | null} */
-  #waits = null;
-  /** @type {{ message: unknown, atMs: number, chars: number, isUnclaimed: boolean }[] | null} */
-  #pushes;
-  /** How many of those came after the last that a wait took. */
-  #untakenCount = 0;
   /** @type {Set<unknown> | null} */
   #expiredIds = null;
   /** @type {NodeJS.Timeout | undefined} */
@@ -94,7 +83,7 @@ export class Channel {
     this.#connection = connection;
     this.#counter = counter;
     this.#mailbox = mailbox;
-    this.#pushes = keepsPushes ? [] : null;
+    this.inbox = new Inbox(user, counter, keepsPushes);
     this.#protocol = makeProtocol(this);
   }
 
@@ -146,46 +135,6 @@ export class Channel {
   send(payload, isTimed) {
     this.#isNextTimed = isTimed;
     this.#protocol.send(payload, ++this.#lastId);
-  }
-
-  /**
-   * @param {Waiter} waiter
-   * @param {number} sinceMs Messages that came from then on, and that no other step took, count too.
-   */
-  wait(waiter, sinceMs) {
-    const pushes = this.#pushes ?? [];
-    const index = pushes.findIndex(({ message, atMs }) => atMs >= sinceMs && waiter.isFor(message));
-    if (index === -1) {
-      this.#waits ??= [];
-      this.#waits.push(waiter);
-      return;
-    }
-    const [{ message, atMs, isUnclaimed }] = pushes.splice(index, 1);
-    this.#untakenCount = Math.min(this.#untakenCount, pushes.length - index);
-    if (isUnclaimed) this.#counter.countUnclaimed(-1);
-    waiter.take(message, false, Math.max(atMs, waiter.beganAtMs));
-  }
-
-  /**
-   * Where a message that fits a wait came before it was asked for, another such could pass for the answer.
-   * @param {Waiter} waiter
-   * @param {number} askedAtMs
-   */
-  noteSpares(waiter, askedAtMs) {
-    if (this.#untakenCount === 0) return;
-    const untaken = this.#pushes?.slice(-this.#untakenCount);
-    const spare = untaken?.find(({ message, atMs }) => atMs < askedAtMs && waiter.isFor(message));
-    if (spare) this.#counter.countSpare(() => this.#user.quote(asText(spare.message)));
-  }
-
-  /** @param {object} pass */
-  waitsOf(pass) {
-    return this.#waits?.filter((wait) => wait.pass === pass) ?? [];
-  }
-
-  /** @param {Waiter} waiter */
-  cancelWait(waiter) {
-    this.#waits = this.#waits?.filter((other) => other !== waiter) ?? null;
   }
 
   /**
@@ -249,7 +198,7 @@ export class Channel {
   #answer(id, message, isError) {
     const waiter = this.#requests?.get(id);
     this.#isLookalike ||= !waiter && id === this.#doubtfulId && !this.#expiredIds?.has(id);
-    if (!waiter || (id === BY_ORDER && this.#waits?.some((wait) => wait.isFor(message)))) return false;
+    if (!waiter || (id === BY_ORDER && this.inbox.isAwaited(message))) return false;
     this.#remove(id, waiter);
     waiter.take(message, isError, this.#arrivedAtMs);
     return true;
@@ -270,17 +219,8 @@ export class Channel {
     const atMs = this.#arrivedAtMs;
     this.#counter.countUnsolicited('push');
     this.#mailbox?.receive(text ?? asText(message), atMs);
-    const index = this.#waits?.findIndex((wait) => wait.isFor(message)) ?? -1;
-    this.#untakenCount = index === -1 ? Math.min(this.#untakenCount + 1, MOST_KEPT_PUSHES) : 0;
-    if (index !== -1) return this.#waits?.splice(index, 1)[0].take(message, false, atMs);
     const isUnclaimed = this.#hasGuessed || this.#isLookalike;
-    if (isUnclaimed) this.#counter.countUnclaimed(1, () => this.#user.quote(asText(message)));
-    const pushes = this.#pushes;
-    if (!pushes) return;
-    let keptChars = this.#arrivedChars > 0 ? sumOf(pushes, ({ chars }) => chars) : 0;
-    while (pushes.length >= MOST_KEPT_PUSHES || keptChars > MOST_KEPT_CHARS) keptChars -= pushes.shift()?.chars ?? 0;
-    pushes.push({ message, atMs, chars: this.#arrivedChars, isUnclaimed });
-    this.#arrivedChars = 0;
+    if (this.inbox.add(message, atMs, this.#arrivedChars, isUnclaimed)) this.#arrivedChars = 0;
   }
 
   /** @type {Link['fail']} */
@@ -307,8 +247,7 @@ export class Channel {
    */
   expire(beforeMs) {
     if (this.#requests) this.#expireRequests(this.#requests, beforeMs);
-    while (this.#waits?.length && this.#waits[0].beganAtMs < beforeMs)
-      this.#waits.shift()?.fail({ ...NO_PUSH, quote: asText(this.#pushes?.at(-1)?.message) });
+    this.inbox.expire(beforeMs);
   }
 
   /**
@@ -330,9 +269,9 @@ export class Channel {
   end() {
     this.#isEnded = true;
     clearInterval(this.#heartbeat);
-    const waiters = [...(this.#requests?.values() ?? []), ...(this.#waits ?? [])];
+    const waiters = [...(this.#requests?.values() ?? []), ...this.inbox.end()];
     this.#requests?.clear();
-    this.#requests = this.#waits = this.#pushes = null;
+    this.#requests = null;
     for (const waiter of waiters) {
       if (waiter.behind) waiters.push(waiter.behind);
       waiter.fail(CONNECTION_LOST);

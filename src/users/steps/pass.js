@@ -82,10 +82,10 @@ export class Pass {
     } catch (error) {
       this.fault(error);
     }
-    const { channel } = this.#owner;
+    const { inbox } = this.#owner.channel;
     this.hasReturned = true;
     // Such as the loser of a race.
-    if (this.#pendingCount > 0) for (const wait of channel.waitsOf(this)) this.#callOff(wait);
+    if (this.#pendingCount > 0) for (const wait of inbox.waitsOf(this)) this.#callOff(wait);
     this.stop();
   }
 
@@ -123,11 +123,11 @@ export class Pass {
 
   /** @param {Idling} step */
   #callOff(step) {
-    const { channel } = this.#owner;
+    const { inbox } = this.#owner.channel;
     this.#endIdling(step);
     this.#pendingCount--;
     if (step instanceof Thought) step.callOff();
-    else channel.cancelWait(step);
+    else inbox.cancelWait(step);
   }
 
   /**
@@ -237,6 +237,7 @@ export class Pass {
   wait(pattern, options, next) {
     if (this.#isOver) return;
     const { channel, hasHadPush } = this.#owner;
+    const { inbox } = channel;
     const sentAtMs = this.#justSentAtMs;
     const question = this.#question(options.name ?? 'wait', options, next);
     // A send lets the sockets be read, so part of the round trip, or all of it, is over by now.
@@ -246,8 +247,8 @@ export class Pass {
     // A feed may end with the window. One that has never pushed is waited for, or it would pass in silence.
     if (hasHadPush && this.#firstSentAtMs === Number.NEGATIVE_INFINITY && this.#pendingCount === 1)
       this.#beginIdling(question);
-    if (hasHadPush) channel.noteSpares(question, this.#firstSentAtMs);
-    channel.wait(question, this.#isSetup ? Number.NEGATIVE_INFINITY : this.#firstSentAtMs);
+    if (hasHadPush) inbox.noteSpares(question, this.#firstSentAtMs);
+    inbox.wait(question, this.#isSetup ? Number.NEGATIVE_INFINITY : this.#firstSentAtMs);
   }
 
   /** @type {StepApi['think']} */

@@ -99,7 +99,7 @@ export class Taps {
       const tap = this.#byNumber.get(number);
       if (tap && setup instanceof Session) {
         tap.watchSteps(setup);
-        wrapMethod(setup.channel, 'wait', (wait) => this.#within(tap, wait));
+        wrapMethod(setup.channel.inbox, 'wait', (wait) => this.#within(tap, wait));
       }
       return setup;
     });

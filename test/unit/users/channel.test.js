@@ -106,7 +106,7 @@ test('of endless pushes, the latest are kept: many small ones, or few large ones
     const { channel, hear } = channelOf('none');
     const kept = [];
     for (let n = 0; n < 40; n++) hear(JSON.stringify({ n, text: 'x'.repeat(chars) }));
-    for (let i = 0; i < 40; i++) channel.wait({ isFor: () => true, take: ({ n }) => kept.push(n) }, 0);
+    for (let i = 0; i < 40; i++) channel.inbox.wait({ isFor: () => true, take: ({ n }) => kept.push(n) }, 0);
     return kept;
   };
   assert.deepEqual([keptOf(1).length, keptOf(1).at(-1), keptOf(600_000)], [32, 39, [38, 39]]);
