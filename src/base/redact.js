@@ -25,6 +25,21 @@ export const looksLikeToken = (text) =>
   (text.match(WORD) ?? []).some(looksRandom) || UUID.test(text) || BASE64_URL.test(text.slice(0, LONGEST_TESTED));
 
 /**
+ * A secret as it is, and as a URL or JSON would have it.
+ * @param {string} secret
+ */
+function spellingsOf(secret) {
+  const plain = secret.includes('%') ? `${secret} ${decodePercents(secret)}` : secret;
+  if (!/[^ -~]/.test(plain)) return plain;
+  const json = JSON.stringify(plain);
+  const hexOf = (/** @type {string} */ character) => character.charCodeAt(0).toString(16).padStart(4, '0');
+  const inAscii = [hexOf, (/** @type {string} */ character) => hexOf(character).toUpperCase()].map((spell) =>
+    json.replace(/[^ -~]/g, (character) => `\\u${spell(character)}`),
+  );
+  return [plain, json, ...inAscii].join(' ');
+}
+
+/**
  * The one filter for text from outside: it blanks the known secrets, and whatever else looks like a token. It goes
  * word by word, since a server may quote just the token out of a header or a message, or cut it short.
  * @param {string} text
@@ -34,7 +49,7 @@ export function redact(text, secrets = []) {
   const unproven = new Set(text.match(WORD));
   const telling = [...unproven].filter(({ length }) => length >= TELLING_LENGTH);
   for (const secret of secrets) {
-    for (const word of (secret.includes('%') ? `${secret} ${decodePercents(secret)}` : secret).match(WORD) ?? []) {
+    for (const word of spellingsOf(secret).match(WORD) ?? []) {
       unproven.delete(word);
       if (word.length < TELLING_LENGTH) continue;
       for (const own of telling) if (own.includes(word) || word.includes(own)) unproven.delete(own);

@@ -9,6 +9,7 @@ import { secretsInUrl } from './url.js';
 /** @import { Values } from './template.js' */
 /** @typedef {{ secrets: string[], urls: string[], data: import('./data-file.js').Data | null }} Sources */
 
+const GRAPHQL_LITERAL = /""".*?"""|"(?:[^"\\]|\\.)*"|\b\d+/gs;
 const MOST_QUOTED_CHARS = 200;
 /** A secret that the cut at the end of a quote runs through is still blanked whole. */
 const MOST_READ_CHARS = 1000;
@@ -39,11 +40,15 @@ export const secretsInSettings = (settings) =>
  * @param {import('./script.js').Script} script
  * @returns {string[]}
  */
-export const secretsInScript = ({ roles }) =>
-  roles
+export function secretsInScript({ roles, protocol }) {
+  /** @type {(key: string, value: unknown) => unknown} The names in a GraphQL query are the keys of its reply. */
+  const literals = (key, value) =>
+    protocol === 'graphql-ws' && key === 'query' ? (String(value).match(GRAPHQL_LITERAL) ?? '') : value;
+  return roles
     .flatMap(({ setup, loop }) => [...setup, ...loop])
-    .map(({ argument }) => withoutKeys(typeof argument === 'string' ? argument : JSON.stringify(argument)))
+    .map(({ argument }) => withoutKeys(typeof argument === 'string' ? argument : JSON.stringify(argument, literals)))
     .map((text) => fill(text, () => ' '));
+}
 
 /**
  * @param {Sources} plan

@@ -1,5 +1,6 @@
 import { isAbsolute, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { types } from 'node:util';
 import { PROTOCOLS_FOLDER } from '../base/package.js';
 
 /**
@@ -8,6 +9,7 @@ import { PROTOCOLS_FOLDER } from '../base/package.js';
  * @property {(everyMs: number, text: string) => void} heartbeat Writes this again and again.
  * @property {() => void} opened The server has accepted what `open` began.
  * @property {(id: unknown, value: unknown) => boolean} reply Returns whether a request was waiting for it.
+ *   Ids are compared strictly: 1 is not '1'.
  * @property {(id: unknown, value: unknown) => boolean} error The same for a reply that reports an error.
  * @property {(value: unknown, text?: string) => void} push A message that answers nothing. Its text spares writing
  *   it out again in the search for stamps.
@@ -42,6 +44,8 @@ import { PROTOCOLS_FOLDER } from '../base/package.js';
  * @property {RegExp} [faintSign] The same, where other servers may do likewise.
  */
 
+const METHODS = ['request', 'send', 'receive'];
+
 /** The id of a request that the next message answers. */
 export const BY_ORDER = Symbol('by order');
 
@@ -51,7 +55,9 @@ export const BY_ORDER = Symbol('by order');
  */
 export async function loadProtocol(name) {
   const module = await import(pathToFileURL(isAbsolute(name) ? name : join(PROTOCOLS_FOLDER, `${name}.js`)).href);
-  const lacking = ['request', 'send', 'receive'].find((key) => typeof module.default?.prototype?.[key] !== 'function');
+  const lacking = METHODS.find((key) => typeof module.default?.prototype?.[key] !== 'function');
   if (lacking) throw new Error(`its default export must be a class with a ${lacking} method`);
+  const awaiting = ['open', ...METHODS].find((key) => types.isAsyncFunction(module.default.prototype[key]));
+  if (awaiting) throw new Error(`its ${awaiting} method cannot be async, since nothing waits for it`);
   return module;
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { describe, test } from 'node:test';
-import { jsonRpcServer, socketIoServer, testFile } from '../support/applications.js';
+import { graphqlServer, jsonRpcServer, socketIoServer, testFile } from '../support/applications.js';
 import { echoBack, rawServer, wsServer } from '../support/servers.js';
 import { folderWith, needs, refused, wsbattle } from '../support/wsbattle.js';
 
@@ -21,6 +21,14 @@ const entriesIn = (text) =>
 const bodiesOf = (entries, head) => entries.filter((entry) => entry.head === head).map(({ body }) => body);
 
 describe('--trace', { concurrency: 3 }, () => {
+  test("keeps a GraphQL query's names, and blanks its literals", async (t) => {
+    const setup = [{ request: { query: '{ ready(code: "hush") }' } }];
+    const file = testFile(t, { protocol: 'graphql-ws', users: [{ setup }] });
+    const { stdout } = await traced(1, file, (await graphqlServer(t)).url);
+    assert.match(stdout, /ready\(code: \\"\*/);
+    assert.doesNotMatch(stdout, /hush/);
+  });
+
   test('shows what the server got and said, tells a reply from a push and a heartbeat, and loads nothing', async (t) => {
     const got = [];
     const server = await wsServer(t, {

@@ -12,6 +12,8 @@ export function check(payload) {
 
 /** @implements {Protocol} */
 export default class JsonRpc {
+  /** @type {string | undefined} */
+  #lastMethod;
   #link;
 
   /** @param {Link} link */
@@ -21,6 +23,7 @@ export default class JsonRpc {
 
   /** @type {Protocol['request']} */
   request({ method, params }, id) {
+    this.#lastMethod = method;
     this.#link.write(JSON.stringify({ jsonrpc: '2.0', id, method, params }));
   }
 
@@ -43,11 +46,23 @@ export default class JsonRpc {
   #take(message, text) {
     const link = this.#link;
     if (typeof message !== 'object' || message === null) throw new Error('this is no JSON-RPC message');
-    // The server's own requests have ids too, from a count of its own.
-    if ('method' in message) link.push(message, text);
-    else if (message.error && message.id === null) link.fail(message);
+    if ('method' in message) this.#takeCall(message, text);
+    else if (message.error && (message.id ?? null) === null) link.fail(message);
     else if (message.error) link.error(Number(message.id), message);
     else if ('result' in message) link.reply(Number(message.id), message);
     else link.push(message, text);
+  }
+
+  /**
+   * The server's own requests have ids too, from a count of its own.
+   * @param {{ id?: unknown, method: unknown }} call
+   * @param {string} [text]
+   */
+  #takeCall(call, text) {
+    const { id = null, method } = call;
+    // An echo server would hand this answer back, and it would pass for the reply.
+    if (id !== null && method !== this.#lastMethod)
+      this.#link.write(JSON.stringify({ jsonrpc: '2.0', id, result: null }));
+    this.#link.push(call, text);
   }
 }

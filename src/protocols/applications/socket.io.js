@@ -48,8 +48,9 @@ function listOf(data) {
 
 /** @implements {Protocol} */
 export default class SocketIo {
-  /** Binary messages still to come, which belong to the last packet. */
+  /** Binary messages still to come. Until they have, the packet that they belong to has not arrived. */
   #attachmentCount = 0;
+  #heldPacket = '';
   #link;
   #auth;
   #prefix;
@@ -88,23 +89,36 @@ export default class SocketIo {
 
   /** @param {string} text */
   receive(text) {
-    if (this.#attachmentCount > 0) this.#attachmentCount--;
-    else if (text[0] === ENGINE.message) this.#takePacket(text);
+    if (this.#attachmentCount > 0) this.#takeAttachment();
+    else if (text[0] === ENGINE.message) this.#takePacket(text, false);
     else if (text === ENGINE.ping) this.#link.write(ENGINE.pong);
     else if (text[0] === ENGINE.open) this.#write(PACKET.connect, JSON.stringify(this.#auth) ?? '');
     else if (text === ENGINE.close) this.#link.fail('the server closed the session');
     else if (!/^[36]/.test(text)) throw new Error('this is no Engine.IO packet');
   }
 
-  /** @param {string} text */
-  #takePacket(text) {
+  #takeAttachment() {
+    if (--this.#attachmentCount > 0) return;
+    this.#takePacket(this.#heldPacket, true);
+    this.#heldPacket = '';
+  }
+
+  /**
+   * @param {string} text
+   * @param {boolean} hasItsAttachments
+   */
+  #takePacket(text, hasItsAttachments) {
     const link = this.#link;
     const found = HEAD.exec(text);
     if (!found) throw new Error('this is no Socket.IO packet');
     // By index, since taking a match apart as a list runs an iterator.
     const { 0: head, 1: attachments, 2: id } = found;
+    if (attachments && !hasItsAttachments && Number(attachments) > 0) {
+      this.#attachmentCount = Number(attachments);
+      this.#heldPacket = text;
+      return;
+    }
     const data = text.length > head.length ? JSON.parse(text.slice(head.length)) : undefined;
-    this.#attachmentCount = attachments ? Number(attachments) : 0;
     switch (text[1]) {
       case PACKET.ack:
       case PACKET.binaryAck:

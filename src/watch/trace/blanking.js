@@ -40,7 +40,7 @@ function sparingTimedMessages(plan) {
 
 /** Takes the credentials out of a conversation. */
 export class Blanking {
-  /** @type {Set<string>} Values that went by a telling name, and may come back without it. */
+  /** @type {Set<string>} Values that went by a telling name or are a user's own, and may come back to any user. */
   #learned = new Set();
   #plan;
 
@@ -55,7 +55,8 @@ export class Blanking {
    */
   text(text, { id: _id, ...own }) {
     const named = Array.from(text.matchAll(NAMED_SECRET), ([, value]) => value);
-    for (const value of named) if (this.#learned.size < MOST_LEARNED) this.#learned.add(value);
+    for (const value of [...named, ...Object.values(own).map(asText)])
+      if (this.#learned.size < MOST_LEARNED) this.#learned.add(value);
     const whole = text.replace(LONG_RUN, (run) => (looksLikeToken(run) ? '*' : run));
     return redactFor(whole, this.#plan, [...named, ...this.#learned, ...Object.values(own).map(asText)]);
   }

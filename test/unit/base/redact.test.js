@@ -35,3 +35,8 @@ test("an ordinary log's words are kept", () => {
   ])
     assert.equal(redact(line, ['hush']), line);
 });
+
+test('a secret is blanked where JSON has escaped it', () => {
+  assert.equal(redact('"ab\\ncd"', ['ab\ncd']), '"*\\*"');
+  for (const quoted of ['p\\u00e4ss', 'p\\u00E4ss']) assert.equal(redact(`no ${quoted}`, ['päss']), 'no *\\*');
+});
