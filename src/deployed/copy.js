@@ -74,10 +74,14 @@ export class Notes {
 
   /**
    * The name of a list that the rig fills: the backend's ports that stand for one server of a group.
-   * @param {number} index
-   * @param {number} count
+   * @param {number} position
+   * @param {boolean[]} areBackups For each server of the group. They get the last backends, as a drill kills the first.
    */
-  portsOfServer(index, count) {
+  portsOfServer(position, areBackups) {
+    const count = areBackups.length;
+    const index = [...areBackups.keys()]
+      .sort((a, b) => Number(areBackups[a]) - Number(areBackups[b]))
+      .indexOf(position);
     const name = `server-${index}-of-${count}`;
     this.#servers.set(name, { index, count });
     return name;

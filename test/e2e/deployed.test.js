@@ -172,12 +172,24 @@ test('with as many backends as servers, a killed one is one server, and is check
   const cwd = folderWith(t, {
     redispatching: config('option redispatch', ''),
     checking: config('retries 0', 'check inter 100ms fall 2 addr 127.0.0.1 port 4'),
+    tracking: `${config('retries 0', '').replace(/server (.) \S+/g, '$& track checks/$1')}
+      backend checks\n default-server check inter 100ms fall 2\n server a 127.0.0.1:2\n server b 127.0.0.1:3`,
+    backed: config('option redispatch', '').replace(':2', ':2 backup').replace(':3', ':3 check inter 100ms fall 2'),
   });
   const drill =
     '-A 20 -W 1 --interval 100ms --duration 2s --reconnect 100ms..200ms --at 200ms:kill-backend --backends 2';
-  const { result } = await measured(HELD_OR_LATE, 'battle --config redispatching --config checking', drill, { cwd });
-  for (const { connections } of result.trials)
-    assert.deepEqual([connections.dropped, connections.reconnected], [10, 10]);
+  const { result } = await measured(
+    HELD_OR_LATE,
+    'battle --config redispatching --config checking --config tracking --config backed',
+    drill,
+    { cwd },
+  );
+  for (const { target, connections } of result.trials)
+    assert.deepEqual(
+      [connections.dropped, connections.reconnected],
+      Array(2).fill(target.includes('backed') ? 20 : 10),
+      target,
+    );
 });
 
 const datagramsReceived = () => Number(/^Udp: (\d+)/m.exec(readProc('net/snmp'))[1]);

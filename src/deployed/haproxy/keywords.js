@@ -59,13 +59,13 @@ export const serverOption = lookUpIn({
   'backup disabled enabled non-stick ssl no-ssl send-proxy* no-send-proxy*': { argCount: 0, isKept: true },
   'weight maxconn minconn maxqueue cookie slowstart pool-* max-reuse proto alpn sni': { argCount: 1, isKept: true },
   'check no-check': { argCount: 0, isKept: false, isCheck: true },
-  'inter fastinter downinter rise fall observe on-error on-marked-* error-limit': {
+  'inter fastinter downinter rise fall track observe on-error on-marked-* error-limit': {
     argCount: 1,
     isKept: false,
     isCheck: true,
   },
   'check-ssl check-send-proxy agent-check': { argCount: 0, isKept: false },
-  [`port addr agent-* track id source resolvers resolve-* init-addr check-sni check-alpn verify verifyhost ca-file
+  [`port addr agent-* id source resolvers resolve-* init-addr check-sni check-alpn verify verifyhost ca-file
     crl-file crt`]: {
     argCount: 1,
     isKept: false,

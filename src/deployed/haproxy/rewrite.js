@@ -84,13 +84,13 @@ export class HaproxyRewriter {
     if (args.length > 1 && args.at(-2) !== 'from')
       throw refusal(section, 'HAProxy no longer takes an address after the name; it goes on a bind line');
     const { block = [] } = section;
-    const count = block.flatMap(serverNames).length;
+    const areBackups = block.flatMap((one) => serverNames(one).map(() => one.words.slice(3).includes('backup')));
     let index = 0;
     const lines = block.map((statement) => {
       const names = serverNames(statement);
       if (names.length === 0) return this.#one(statement, kind);
       return names
-        .map((name) => when(this.#notes.portsOfServer(index++, count), this.#server(statement, name)))
+        .map((name) => when(this.#notes.portsOfServer(index++, areBackups), this.#server(statement, name)))
         .join('');
     });
     return this.#line(section) + lines.join('');

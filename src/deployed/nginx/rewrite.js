@@ -188,12 +188,12 @@ export class NginxRewriter {
    * @returns {string}
    */
   #upstream(inside) {
-    const count = named(inside, 'server').length;
+    const areBackups = named(inside, 'server').map(({ words }) => words.slice(2).includes('backup'));
     let index = 0;
     return inside
       .map((one) =>
         one.words[0] === 'server'
-          ? when(this.#notes.portsOfServer(index++, count), this.#upstreamServer(one))
+          ? when(this.#notes.portsOfServer(index++, areBackups), this.#upstreamServer(one))
           : this.#one(one, 'upstream'),
       )
       .join('');
