@@ -24,6 +24,8 @@ async function carryOut(plan, observer) {
     import('./analysis/threshold-grammar.js'),
     import('./experiment/runner.js'),
   ]);
+  if (observer.signal && !(observer.signal instanceof AbortSignal))
+    throw new UsageError("signal must be an AbortSignal, such as a controller's signal");
   const { thresholds, control = null, bare } = plan.described;
   checkThresholds(thresholds, {
     targets: plan.targets.map(({ name }) => name),
@@ -40,7 +42,7 @@ async function carryOut(plan, observer) {
  * @param {Partial<Observer>} [observer]
  * @returns {Promise<Result>}
  */
-export async function run(keys, observer = {}) {
+export async function run(keys = {}, observer = {}) {
   const { planRun } = await import('./plan/run-plan.js');
   const { scenario, users, ...flags } = given(keys);
   if (scenario !== undefined && users !== undefined) throw new UsageError('scenario and users exclude each other');

@@ -256,10 +256,6 @@ export interface Result {
        */
       unclaimed: number;
       /**
-       * Waits that a message fitted which had come before their pass asked for it.
-       */
-      spare: number;
-      /**
        * Of the lost, those that could not be told from others in flight.
        */
       unplaced: number;
@@ -442,6 +438,15 @@ export interface Result {
             };
           };
         };
+        /**
+         * By topic: drops of its members, and what dropped users had published.
+         */
+        away: {
+          [k: string]: {
+            members: number;
+            published: number;
+          };
+        };
       } | null;
       /**
        * How far off the load machines' clocks may put a time; null where that is unknown.
@@ -485,6 +490,10 @@ export interface Result {
         count: number;
         failed: number;
         /**
+         * Waits whose message may have been the answer to something else.
+         */
+        doubtful: number;
+        /**
          * The failures by cause.
          */
         errors: {
@@ -524,6 +533,10 @@ export interface Result {
        * The connections that were open at its end.
        */
       open: number;
+      /**
+       * Those of its replies that came after its end. Only the last has any.
+       */
+      lateReplies: number;
       startMs: number;
       durationMs: number;
       connections: {
@@ -574,10 +587,6 @@ export interface Result {
          * Of the unsolicited, those that no step took, where requests are paired by their order.
          */
         unclaimed: number;
-        /**
-         * Waits that a message fitted which had come before their pass asked for it.
-         */
-        spare: number;
         /**
          * Of the lost, those that could not be told from others in flight.
          */
@@ -669,6 +678,10 @@ export interface Result {
            */
           count: number;
           failed: number;
+          /**
+           * Waits whose message may have been the answer to something else.
+           */
+          doubtful: number;
           /**
            * The failures by cause.
            */
@@ -943,6 +956,10 @@ export interface Result {
         rate?: number;
         users?: number;
         outcome: 'held' | 'broke' | 'limited';
+        /**
+         * Why it did not hold.
+         */
+        cause?: string;
       }[];
     } | null;
     findings: {

@@ -362,7 +362,14 @@ export interface Scenario {
   /**
    * the payload, or @FILE
    */
-  message?: string | number | boolean;
+  message?:
+    | string
+    | number
+    | boolean
+    | unknown[]
+    | {
+        [k: string]: unknown;
+      };
   /**
    * module whose utf8(size, cb) or binary(size, cb) makes each payload
    */
@@ -410,7 +417,14 @@ export interface Scenario {
   /**
    * what the protocol's opening carries, such as a login
    */
-  connect?: string | number | boolean;
+  connect?:
+    | string
+    | number
+    | boolean
+    | unknown[]
+    | {
+        [k: string]: unknown;
+      };
   /**
    * with no protocol, the JSON field that pairs a reply (default id)
    */
@@ -571,7 +585,14 @@ export interface Scenario {
       /**
        * the payload, or @FILE
        */
-      message?: string | number | boolean;
+      message?:
+        | string
+        | number
+        | boolean
+        | unknown[]
+        | {
+            [k: string]: unknown;
+          };
       /**
        * module whose utf8(size, cb) or binary(size, cb) makes each payload
        */
@@ -619,7 +640,14 @@ export interface Scenario {
       /**
        * what the protocol's opening carries, such as a login
        */
-      connect?: string | number | boolean;
+      connect?:
+        | string
+        | number
+        | boolean
+        | unknown[]
+        | {
+            [k: string]: unknown;
+          };
       /**
        * with no protocol, the JSON field that pairs a reply (default id)
        */

@@ -4,10 +4,13 @@ import { groupBy } from '../base/numbers.js';
 import { formatShare } from '../base/quantity.js';
 import { formatSetting } from '../base/settings-text.js';
 import { metricNamed } from '../results/metrics.js';
+import { isShard } from '../results/result.js';
 import { changeInFigure, changesInFailures, hasLikeMemory } from './changes.js';
+import { isFailureMetric } from './failures.js';
+import { figureOf } from './figures.js';
 import { nameGroup, trialGroups, valuesOf } from './groups.js';
 import { slowdownOf } from './machine-speed.js';
-import { isMeasured } from './severity.js';
+import { hasTargetFailed, isMeasured } from './severity.js';
 import { averageOf } from './statistics.js';
 import { REPORT_RISK } from './verdicts.js';
 
@@ -33,6 +36,7 @@ const LEADS = { held: 'No regression found', failed: 'Regression', unmeasured: '
  * @param {Result} next
  */
 function checkSameWorkload(base, next) {
+  if ([base, next].some(isShard)) throw new UsageError('a shard holds only part of a run; merge the shards first');
   const [before, after] = [base, next].map(({ plan }) => plan.points);
   if (before.length !== after.length || before.some(({ label }, i) => label !== after[i].label)) {
     throw new UsageError('the results are of different workloads: they do not sweep the same points');
@@ -101,6 +105,24 @@ function changesOf(pairs, tolerance) {
 }
 
 /**
+ * Figures that the base has, and that the new result cannot answer for.
+ * @param {Pair} pair
+ */
+function describeUncompared({ before, after }) {
+  const names = after.point.metrics.filter((name) => {
+    const metric = metricNamed(name);
+    return (
+      metric.better !== null &&
+      valuesOf(before.trials, metric).length > 0 &&
+      !isFailureMetric(metric) &&
+      !figureOf(after, metric).isSound
+    );
+  });
+  const cause = after.trials.some(hasTargetFailed) ? 'too much of its load failed' : 'see its findings';
+  return names.length > 0 ? [`${nameGroup(after)} has no sound ${names.join(', ')} in the new result: ${cause}.`] : [];
+}
+
+/**
  * @param {Result} base
  * @param {Result} next
  * @param {number} tolerance A part of 1.
@@ -126,6 +148,7 @@ export function compareResults(base, next, tolerance) {
     ...baseGroups
       .filter((group) => !hasFigures(group) || !hasFigures(nextByKey.get(keyOf(group))))
       .map((group) => `${nameGroup(group)} was not measured in both results.`),
+    ...pairs.filter(({ after }) => hasFigures(after)).flatMap(describeUncompared),
     ...(base.complete && next.complete ? [] : ['A run ended early.']),
   ];
   const status = changes.some(({ call }) => call === 'worse') ? 'failed' : gaps.length > 0 ? 'unmeasured' : 'held';

@@ -1,5 +1,6 @@
-import { withoutTimes } from '../results/trial.js';
+import { withoutStepTimes, withoutTimes } from '../results/trial.js';
 import { GENERATOR_FINDINGS } from './findings/generator.js';
+import { PACE_FINDINGS } from './findings/pace.js';
 import { RIG_FINDINGS } from './findings/rig.js';
 import { STEP_FINDINGS } from './findings/steps.js';
 import { TARGET_FINDINGS } from './findings/target.js';
@@ -8,7 +9,13 @@ import { TARGET_FINDINGS } from './findings/target.js';
 /** @import { FindingKind } from './findings/kind.js' */
 
 /** @type {Record<string, FindingKind>} Checks run in this order, and see what those before them found. */
-export const FINDINGS = { ...GENERATOR_FINDINGS, ...RIG_FINDINGS, ...TARGET_FINDINGS, ...STEP_FINDINGS };
+export const FINDINGS = {
+  ...GENERATOR_FINDINGS,
+  ...RIG_FINDINGS,
+  ...TARGET_FINDINGS,
+  ...PACE_FINDINGS,
+  ...STEP_FINDINGS,
+};
 
 /**
  * A stored result may have a code that is no longer raised.
@@ -35,9 +42,10 @@ export function diagnose(trial, workload) {
     return advice ? { ...finding, message: `${finding.message} ${advice}` } : finding;
   });
   const kinds = found.map(kindOf);
+  const doubtful = kinds.flatMap(({ withholdsSteps }) => withholdsSteps?.(trial) ?? []);
   const { strayExample } = trial;
   return {
-    ...(kinds.some(({ withholdsTimes }) => withholdsTimes) ? withoutTimes(trial) : trial),
+    ...(kinds.some(({ withholdsTimes }) => withholdsTimes) ? withoutTimes(trial) : withoutStepTimes(trial, doubtful)),
     ...(kinds.some(({ withholdsRates }) => withholdsRates) && { spans: {} }),
     // What a server says is kept only where it explains something.
     strayExample: found.some(({ message }) => message.includes(`"${strayExample}"`)) ? strayExample : null,

@@ -3,7 +3,7 @@ import { counted } from '../base/quantity.js';
 import { isCapacity } from '../results/metrics.js';
 import { FAILURES, failuresIn } from './failures.js';
 import { trialsByPoint } from './groups.js';
-import { hasTargetFailed, isMeasured, isRigBound } from './severity.js';
+import { hasTargetFailed, isMeasured, isRigBound, shortfallsOf } from './severity.js';
 import { parseThreshold } from './threshold-grammar.js';
 import { applyThresholds } from './thresholds.js';
 
@@ -72,6 +72,7 @@ export function outcomeOf(result, points = trialsByPoint(result)) {
     points.flatMap(({ groups }) => groups),
     gates,
   );
+  problems.push(...new Set(result.trials.filter(isMeasured).flatMap(shortfallsOf)));
   if (brokenCount > 0) problems.push(`${counted(brokenCount, 'threshold')} broken`);
   return { ...sumUp(result, problems.join(', '), gates), gates };
 }
@@ -80,7 +81,7 @@ export function outcomeOf(result, points = trialsByPoint(result)) {
  * How one step of a capacity search went.
  * @param {Trial} trial
  * @param {Result} result
- * @returns {Capacity['steps'][number]['outcome']}
+ * @returns {Pick<Capacity['steps'][number], 'outcome' | 'cause'>}
  */
 export function judgeStep(trial, result) {
   const { plan } = result;
@@ -89,8 +90,13 @@ export function judgeStep(trial, result) {
     const hasNoProxy = metric.ofProxy && plan.bare.includes(trial.target);
     return !isCapacity(metric) && (target ?? trial.target) === trial.target && !hasNoProxy;
   });
-  const { status } = outcomeOf({ ...result, complete: true, plan: { ...plan, thresholds }, trials: [trial] });
-  if (status === 'held' && !trial.findings.some(({ code }) => code === 'backlog')) return 'held';
+  const { status, gates } = outcomeOf({ ...result, complete: true, plan: { ...plan, thresholds }, trials: [trial] });
+  if (status === 'held' && !trial.findings.some(({ code }) => code === 'backlog')) return { outcome: 'held' };
   const isLimited = status === 'unmeasured' ? !hasTargetFailed(trial) : isRigBound(trial);
-  return isLimited ? 'limited' : 'broke';
+  const causes = [
+    ...gates.filter(({ state }) => state === 'broken').map(({ text }) => text),
+    ...Object.keys(trial.errors),
+    ...trial.findings.map(({ code }) => code),
+  ];
+  return { outcome: isLimited ? 'limited' : 'broke', cause: causes.join(', ') };
 }

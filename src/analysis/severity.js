@@ -20,12 +20,27 @@ export const isRankable = (trial) =>
   isMeasured(trial) && !hasTargetFailed(trial) && !kindsIn(trial).some(({ isUnfair }) => isUnfair);
 
 /**
+ * How the target fell short of the planned load, in words.
+ * @param {Trial} trial
+ */
+export const shortfallsOf = (trial) => kindsIn(trial).flatMap(({ fails }) => fails ?? []);
+
+/**
+ * Whether wsbattle has left times or rates out, since they may be wrong.
+ * @param {Trial} trial
+ */
+export const hasWithheld = (trial) =>
+  kindsIn(trial).some((kind) => kind.withholdsTimes || kind.withholdsSteps || kind.withholdsRates);
+
+/**
  * As against the rig's failing.
  * @param {Trial} trial
  */
 export const hasTargetFailed = (trial) =>
   isMeasured(trial)
-    ? (failureShare(trial) ?? 1) > MOST_RANKED_FAILURE_SHARE || (trial.capacity?.rate === null && !trial.capacity.users)
+    ? shortfallsOf(trial).length > 0 ||
+      (failureShare(trial) ?? 1) > MOST_RANKED_FAILURE_SHARE ||
+      (trial.capacity?.rate === null && !trial.capacity.users)
     : kindsIn(trial).some(({ isTargetsFault }) => isTargetsFault);
 
 /**

@@ -1,9 +1,10 @@
 import { formatQuantity } from '../base/quantity.js';
 import { dependsOnPace } from '../results/metrics.js';
+import { isShard } from '../results/result.js';
 import { figureOf, isExtreme, sampleOf, summarize } from './figures.js';
 import { endsTlsInNode, isBare, nameGroup, valuesOf } from './groups.js';
 import { isEarlyLook, riskAtEarlyLook } from './looks.js';
-import { isMeasured, isRankable } from './severity.js';
+import { hasTargetFailed, hasWithheld, isMeasured, isRankable } from './severity.js';
 import { constantLike, differenceOf, marginOf } from './statistics.js';
 import { parseThreshold, resolveTarget } from './threshold-grammar.js';
 
@@ -68,7 +69,11 @@ function obstacleToRatio(group, reference, metric, result) {
  * @returns {Judgement}
  */
 function judge({ metric, operator, holds, reference, factor, offset }, group, other, result, isEarly) {
+  if (!group.trials.some((trial) => isMeasured(trial) || hasTargetFailed(trial)))
+    return { state: 'undecided', evidence: 'not judged, since the trial could not be measured' };
   const sample = wholeSample(group, metric);
+  if (!sample && group.trials.some(hasWithheld))
+    return { state: 'undecided', evidence: 'no figure that can be trusted' };
   if (!sample) return { state: 'broken', evidence: 'no samples' };
   const base = reference ? wholeSample(other, metric) : constantLike(sample, 0);
   if (!base) return { state: 'broken', evidence: `no samples of ${reference}` };
@@ -113,7 +118,7 @@ const withNilAsZero = (metric) =>
  */
 function lacksMetric(groups, metric) {
   const trials = groups.flatMap((group) => group.trials);
-  return trials.some(isRankable) && valuesOf(trials, metric).length === 0;
+  return trials.some(isRankable) && !trials.some(hasWithheld) && valuesOf(trials, metric).length === 0;
 }
 
 /**
@@ -125,7 +130,7 @@ function lacksMetric(groups, metric) {
 export function applyThresholds(result, points, isEarly = isEarlyLook(result)) {
   const { plan } = result;
   // A shard holds only part of the samples; its thresholds wait for the merge.
-  if (plan.shard && plan.shard.count > 1) return [];
+  if (isShard(result)) return [];
   return plan.thresholds.map(parseThreshold).flatMap((threshold) => {
     const { text } = threshold;
     const metric = withNilAsZero(threshold.metric);

@@ -2,7 +2,7 @@ import { MeasureError } from '../base/errors.js';
 import { CAPACITY_PRECISION } from '../results/metrics.js';
 
 /** @import { Capacity, Trial } from '../results/schema.js' */
-/** @typedef {Capacity['steps'][number]['outcome']} Outcome */
+/** @typedef {Pick<Capacity['steps'][number], 'outcome' | 'cause'>} Outcome */
 
 const LOWEST = 1;
 const MOST_STEPS = 40;
@@ -25,7 +25,7 @@ export async function unlessPastLimits(running) {
  * @returns {Promise<Trial>} The trial at the highest level that held, or else the last.
  */
 export async function findCapacity({ of, first }, measure, judge, signal) {
-  /** @type {{ level: number, outcome: Outcome }[]} */
+  /** @type {({ level: number } & Outcome)[]} */
   const steps = [];
   /** @type {{ level: number, trial: Trial } | undefined} */
   let best;
@@ -43,15 +43,17 @@ export async function findCapacity({ of, first }, measure, judge, signal) {
       users: null,
       [of]: best?.level ?? null,
       atLeast,
-      steps: steps.map(({ level, outcome }) => ({ [of]: level, outcome })),
+      steps: steps.map(({ level, ...outcome }) => ({ [of]: level, ...outcome })),
     },
   });
   for (let level = first; ; ) {
     const trial = await measure(level);
     last = trial ?? last;
-    if (trial?.connections.opened === 0 || signal.aborted) return found(last, true);
+    if (signal.aborted) return found(last, true);
+    // The target is gone, and no lower level would fare better.
+    if (trial?.connections.opened === 0) return found(last, judge(trial).outcome === 'limited');
     if (!trial && !best) return found(last, false);
-    const step = { level, outcome: trial ? judge(trial) : /** @type {const} */ ('limited') };
+    const step = { level, ...(trial ? judge(trial) : { outcome: /** @type {const} */ ('limited') }) };
     // One hiccup would end the search far too low, so a level has to fail twice.
     const failedBefore = steps.at(-1)?.level === level;
     steps.push(step);

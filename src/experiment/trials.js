@@ -200,6 +200,7 @@ function ownWorkload({ plan, point: { load, described } }) {
   const share = shareOf(load.amount, plan.shard ?? WHOLE) / load.amount;
   return {
     ...described.workload,
+    share,
     ...(load.messagesPerSecond && { rate: share * load.messagesPerSecond }),
     ...(load.connectionsPerSecond && { 'connect-rate': share * load.connectionsPerSecond }),
   };

@@ -5,9 +5,14 @@ export class Departures {
   /** @type {Map<Member, unknown>} */
   #timers = new Map();
   #clock;
+  #beforeLeaving;
 
-  /** @param {import('./ticker.js').Clock} clock */
-  constructor(clock) {
+  /**
+   * @param {import('./ticker.js').Clock} clock
+   * @param {(atMs: number) => void} beforeLeaving
+   */
+  constructor(clock, beforeLeaving) {
+    this.#beforeLeaving = beforeLeaving;
     this.#clock = clock;
   }
 
@@ -17,7 +22,10 @@ export class Departures {
    */
   add(user, delayMs) {
     const clock = this.#clock;
-    const leave = () => user.leave(clock.nowMs());
+    const leave = () => {
+      this.#beforeLeaving(clock.nowMs());
+      user.leave(clock.nowMs());
+    };
     this.#timers.set(user, clock.setTimeout(leave, Math.max(0, delayMs)));
   }
 

@@ -5,6 +5,8 @@ import { ownCpuMs } from './meter.js';
 /** @import { PackedRecording } from '../results/recording.js' */
 /** @import { Task } from './ticker.js' */
 
+const TIMER_SLACK_MS = 2;
+
 /**
  * Cuts a target's counts into recordings: at each second of its trial and each end of a stage. The last has its rates.
  * @implements {Task}
@@ -54,14 +56,24 @@ export class Reporter {
   /**
    * The stage that a recording up to now falls in. The wait for the last replies belongs to the last.
    * @param {boolean} isOver
+   * @param {number} answeredCount
    */
-  #takeStage(isOver) {
+  #takeStage(isOver, answeredCount) {
     const { stages } = this.#plan;
     if (stages.length === 0) return null;
     const index = Math.min(this.#stageIndex, stages.length - 1);
     const { users, startMs, durationMs } = stages[index];
+    const lateReplies = this.#stageIndex > index ? answeredCount : 0;
     if (isOver) this.#stageIndex++;
-    return { index, users, startMs, durationMs, open: isOver ? this.#counter.connections.openCount : 0 };
+    return { index, users, startMs, durationMs, lateReplies, open: isOver ? this.#counter.connections.openCount : 0 };
+  }
+
+  /**
+   * Ends a stage that is over, while its users are still there. A timer may go off a little early.
+   * @param {number} atMs
+   */
+  catchUp(atMs) {
+    while (this.dueAtMs() <= atMs + TIMER_SLACK_MS) this.act(atMs);
   }
 
   /** @param {number} atMs */
@@ -81,7 +93,7 @@ export class Reporter {
     const recording = this.#counter.take(this.#second, readingMs, Math.max(0, ownShare * (now.cpuMs - last.cpuMs)));
     this.#last = now;
     this.#second = Math.max(this.#second, Math.floor(readingMs / 1000));
-    return { ...recording, stage: this.#takeStage(readingMs >= this.#stageEndMs) };
+    return { ...recording, stage: this.#takeStage(readingMs >= this.#stageEndMs, recording.messages.answered) };
   }
 
   /** @param {number} readingMs */

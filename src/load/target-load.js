@@ -30,6 +30,8 @@ import { placeStretch } from './stretch.js';
 
 /** How long after the window a late generator may go on sending what was planned inside it. */
 const OVERTIME_MS = 1000;
+/** All users ping at once, so a pong may wait this long for each of the others. */
+const PONG_COST_MS = 0.1;
 const FOREVER = Number.POSITIVE_INFINITY;
 
 /**
@@ -75,7 +77,7 @@ export class TargetLoad {
     this.holdsOpen = holdsOpen(plan);
     this.nowMs = clock.nowMs;
     this.#job = job;
-    this.#departures = new Departures(clock);
+    this.#departures = new Departures(clock, (atMs) => this.#reporter.catchUp(atMs));
     this.#scout = new Scout(clock);
     this.#deferred = deferred;
     this.#counter = counter;
@@ -278,6 +280,13 @@ export class TargetLoad {
   /** @type {Crowd['onDropped']} */
   onDropped(identity, failure, lostCount) {
     this.#reconnector.onDropped(identity, failure, lostCount);
+  }
+
+  /** @type {Crowd['onConfirmed']} */
+  onConfirmed(dueAtMs) {
+    const atMs = this.nowMs();
+    const backlogMs = atMs - dueAtMs - PONG_COST_MS * this.#job.plan.amount;
+    if (backlogMs > 0) this.#counter.noteBacklog(backlogMs, atMs);
   }
 
   onFinished() {

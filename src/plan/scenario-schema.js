@@ -1,18 +1,21 @@
 import * as v from 'valibot';
 import { BATTLE_FLAGS } from './load-flags.js';
+import { takesJson } from './settings.js';
 import { optional, usersSchema } from './users-file.js';
 
 const text = v.string();
 const scalar = v.union([v.string(), v.number(), v.boolean()]);
 const oneOrMore = v.union([scalar, v.pipe(v.array(scalar), v.minLength(1, 'the list is empty'))]);
+const json = v.union([...scalar.options, v.array(v.any()), v.record(text, v.any())]);
 const words = v.union([text, v.array(scalar)]);
 
 // The values are checked by the flags' own parsers, once the shape is known to be right.
 const settings = Object.fromEntries(
-  Object.entries(BATTLE_FLAGS).map(([name, { help, sweepable, repeatable }]) => [
-    name,
-    optional(sweepable ? `${help}. A list is swept.` : help, sweepable || repeatable ? oneOrMore : scalar),
-  ]),
+  Object.entries(BATTLE_FLAGS).map(([name, flag]) => {
+    const { help, sweepable, repeatable } = flag;
+    const one = takesJson(flag) ? json : scalar;
+    return [name, optional(sweepable ? `${help}. A list is swept.` : help, sweepable || repeatable ? oneOrMore : one)];
+  }),
 );
 
 export const manifestSchema = v.strictObject({

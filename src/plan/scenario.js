@@ -12,7 +12,7 @@ import { Input } from './input.js';
 import { BATTLE_FLAGS, PORT_FLAG, TIME_LIMIT_FLAG } from './load-flags.js';
 import { planProxy } from './proxy-spec.js';
 import { scenarioSchema } from './scenario-schema.js';
-import { findRivals, override, parseSetting } from './settings.js';
+import { findRivals, override, parseSetting, takesJson } from './settings.js';
 import { checkUrl } from './url.js';
 import { readUsers } from './users-file.js';
 import { readYaml } from './yaml-file.js';
@@ -48,10 +48,11 @@ function readSettings(file, keys, data) {
   for (const [name, typed] of Object.entries(data)) {
     const flag = BATTLE_FLAGS[name];
     if (!flag) continue;
-    const values = [typed]
-      .flat()
-      .map((value, i) => file.at([...keys, name, i], () => parseSetting(flag, value, file.folder)));
-    settings[name] = flag.repeatable || Array.isArray(typed) ? values : values[0];
+    const isList = Array.isArray(typed) && !takesJson(flag);
+    const values = (isList ? typed : [typed]).map((value, i) =>
+      file.at([...keys, name, i], () => parseSetting(flag, value, file.folder)),
+    );
+    settings[name] = flag.repeatable || isList ? values : values[0];
   }
   const rivals = findRivals(settings);
   if (rivals)

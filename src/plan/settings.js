@@ -7,14 +7,23 @@ import { builtInProtocols } from './built-ins.js';
 /** @typedef {Record<string, any>} Settings Checked values by long flag name; times in ms, sizes in bytes. */
 
 /**
+ * Whether a file or a caller may give it as keys with values, or as a list.
+ * @param {Flag} flag
+ */
+export const takesJson = ({ kind, repeatable }) => kind === 'payload' && !repeatable;
+
+/** @param {object | null} value */
+const isPlain = (value) => value?.constructor === Object;
+
+/**
  * Checks one value, whether it was typed as a flag or in a scenario.
  * @param {Flag} flag
- * @param {string | number | boolean} typed
+ * @param {string | number | boolean | object} typed Only a payload may be JSON.
  * @param {string} folder What relative paths start from.
  * @returns {string | number | boolean}
  */
 export function parseSetting({ kind, min = 0, max = Number.MAX_SAFE_INTEGER, choices = [], check }, typed, folder) {
-  const text = String(typed);
+  const text = typeof typed === 'object' ? JSON.stringify(typed) : String(typed);
   switch (kind) {
     case 'text':
       check?.(text);
@@ -57,7 +66,8 @@ export function readFlags(flags, keys) {
     if (typed === undefined) continue;
     const parse = (/** @type {string} */ value) =>
       blame(`--${name}`, () => {
-        if (typeof value === 'object') throw new Error('it takes one text, number or switch');
+        if (typeof value === 'object' && !(takesJson(flag) && (Array.isArray(value) || isPlain(value))))
+          throw new Error('it takes one text, number or switch');
         return parseSetting(flag, value, '.');
       });
     settings[name] = flag.repeatable ? [typed].flat().map(parse) : parse(typed);

@@ -42,7 +42,10 @@ export function describeWorkload(plan) {
     duration: plan.durationMs,
     warmup: plan.warmupMs || null,
     hold: plan.holdMs,
-    stages: plan.stages.map(({ durationMs, users }) => `${time(durationMs)} to ${users}`).join(', ') || null,
+    stages:
+      plan.stages
+        .map(({ durationMs, users }) => `${durationMs === 0 ? 'at once' : time(durationMs)} to ${users}`)
+        .join(', ') || null,
     reconnect: plan.reconnectMs && [...new Set(plan.reconnectMs)].map(time).join('..'),
     events: plan.events.map(({ action, atMs }) => `${action} at ${time(atMs)}`).join(', ') || null,
     reply: plan.expect === null ? plan.reply : 'expect',

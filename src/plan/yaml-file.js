@@ -7,7 +7,7 @@ import { Input } from './input.js';
 
 const MAX_YAML_BYTES = 1e6;
 const MOST_EXACT_DIGITS = 15;
-const KEYS_OF_JSON = ['request', 'send', 'wait', 'expect'];
+const KEYS_OF_JSON = ['request', 'send', 'wait', 'expect', 'message', 'connect'];
 
 /**
  * Where the nearest node to some keys begins.

@@ -37,9 +37,10 @@ function capacityLines({ capacity, target }) {
       : atLeast
         ? `at least ${format(capacity)}; the generator${isOfUsers ? ', its --data' : ''} or backend gave out first`
         : format(capacity);
-  return [
-    { label: target, text: `${found}. Tried: ${steps.map((step) => `${format(step)} ${step.outcome}`).join(', ')}.` },
-  ];
+  const tried = steps.map((step) => `${format(step)} ${step.outcome}`).join(', ');
+  const ceiling = steps.findLast(({ cause }) => cause);
+  const why = ceiling ? ` At ${format(ceiling)}: ${ceiling.cause}.` : '';
+  return [{ label: target, text: `${found}. Tried: ${tried}.${why}` }];
 }
 
 /**

@@ -38,6 +38,7 @@ export class Counter {
   #byteRate;
   #clock;
   #isPaced;
+  #hasSentOneWay = false;
   #measureFromMs = Number.POSITIVE_INFINITY;
   #windowEndMs = Number.POSITIVE_INFINITY;
   #excusedUntilMs = Number.NEGATIVE_INFINITY;
@@ -120,8 +121,15 @@ export class Counter {
    */
   countOneWay(plannedAtMs, atMs) {
     this.countRequest();
+    this.#hasSentOneWay = true;
     this.#messages.oneWay++;
     this.#settle(1, plannedAtMs, atMs);
+  }
+
+  /** @type {RateMeter['noteBacklog']} */
+  noteBacklog(backlogMs, readAtMs) {
+    if (this.#hasSentOneWay)
+      for (const meter of [this.#messageRate, this.#byteRate]) meter.noteBacklog(backlogMs, readAtMs);
   }
 
   countUntimed() {
@@ -137,9 +145,12 @@ export class Counter {
     this.#strayExample ??= example?.() ?? null;
   }
 
-  /** @param {() => string} example */
-  countSpare(example) {
-    this.#messages.spare++;
+  /**
+   * @param {string} name Of the step.
+   * @param {() => string} example
+   */
+  countDoubtfulWait(name, example) {
+    this.steps.declare(name).counts.doubtful++;
     this.#strayExample ??= example();
   }
 
@@ -169,6 +180,7 @@ export class Counter {
    */
   countSentOneWay(count, sentAtMs, plannedAtMs) {
     this.countSent(count, sentAtMs, plannedAtMs);
+    this.#hasSentOneWay = true;
     this.#messages.oneWay += count;
     this.#settle(count, plannedAtMs, sentAtMs);
   }

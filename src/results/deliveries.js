@@ -1,6 +1,6 @@
 import { addCounts, sumOf } from '../base/numbers.js';
 import { counted } from '../base/quantity.js';
-import { addSlices, missingWithAllThere } from './delivery-slices.js';
+import { addSlices, cutOffByDrops } from './delivery-slices.js';
 
 /** @import { Deliveries, Finding } from './schema.js' */
 /** @typedef {Omit<Deliveries, 'expected' | 'missing' | 'cutOff' | 'clockErrorMs'>} Tally The part that adds up. */
@@ -43,7 +43,7 @@ export function settleTally(tally) {
   const { topics, received, slices } = tally;
   const expected = sumOf(Object.values(topics), (topic) => topic.members * topic.published - topic.byMembers);
   const missing = Math.max(0, expected - received);
-  const cutOff = slices?.absences.length ? Math.max(0, missing - missingWithAllThere(slices, topics)) : 0;
+  const cutOff = slices ? Math.min(missing, cutOffByDrops(slices, topics)) : 0;
   return { expected, missing, cutOff, clockErrorMs: 0, ...tally };
 }
 

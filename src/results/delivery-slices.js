@@ -5,6 +5,8 @@ import { addCounts, sumOf } from '../base/numbers.js';
 
 /** The window is cut into this many, so memory does not grow with the run. */
 const SLICE_COUNT = 32;
+/** The slice of the warm-up, whose stamps have no time. */
+const WARM_UP = 0;
 
 /**
  * @param {Slices} slices
@@ -16,11 +18,22 @@ function sliceIn({ byNumber }, number) {
 }
 
 /**
+ * @param {Slices} slices
+ * @param {string} key
+ * @param {Slices['away'][string]} counts
+ */
+function addAway({ away }, key, counts) {
+  away[key] ??= { members: 0, published: 0 };
+  addCounts(away[key], counts);
+}
+
+/**
  * @param {Slices | null} total Is changed.
  * @param {Slices} more
  */
-export function addSlices(total, { sliceMs, absences, byNumber }) {
-  const sum = total ?? { sliceMs, absences: [], byNumber: {} };
+export function addSlices(total, { sliceMs, absences, byNumber, away }) {
+  const sum = total ?? { sliceMs, absences: [], byNumber: {}, away: {} };
+  for (const key in away) addAway(sum, key, away[key]);
   sum.absences.push(...absences);
   for (const [number, { published, ...counts }] of Object.entries(byNumber)) {
     const slice = sliceIn(sum, number);
@@ -32,19 +45,33 @@ export function addSlices(total, { sliceMs, absences, byNumber }) {
 }
 
 /**
- * How many are missing of those that were published in slices that no absence touches.
+ * How many missing deliveries the drops can explain: those of slices that an absence touches, up to what the dropped
+ * users were owed in them, and what they had published.
  * @param {Slices} slices
  * @param {Deliveries['topics']} topics
  */
-export const missingWithAllThere = ({ sliceMs, absences, byNumber }, topics) =>
-  sumOf(Object.entries(byNumber), ([number, { received, byMembers, published }]) => {
-    const startMs = Number(number) * sliceMs;
-    if (absences.some(({ fromMs, toMs }) => fromMs < startMs + sliceMs && toMs >= startMs)) return 0;
-    const owedCount = sumOf(Object.entries(published), ([key, count]) => topics[key].members * count) - byMembers;
-    return Math.max(0, owedCount - received);
+export function cutOffByDrops({ sliceMs, absences, byNumber, away }, topics) {
+  const firstNumber = Math.min(
+    ...Object.keys(byNumber)
+      .map(Number)
+      .filter((number) => number !== WARM_UP),
+  );
+  const touched = Object.entries(byNumber).flatMap(([key, slice]) => {
+    const number = Number(key);
+    const endMs = ((number === WARM_UP ? firstNumber : number) + 1) * sliceMs;
+    return absences.some(({ fromMs, toMs }) => fromMs < endMs && toMs >= number * sliceMs) ? [slice] : [];
   });
+  /** @type {(published: Record<string, number>, members: (key: string) => number) => number} */
+  const owedOf = (published, members) => sumOf(Object.entries(published), ([key, count]) => members(key) * count);
+  const missingCount = sumOf(touched, ({ received, byMembers, published }) =>
+    Math.max(0, owedOf(published, (key) => topics[key].members) - byMembers - received),
+  );
+  const owedToDropped = sumOf(touched, ({ published }) => owedOf(published, (key) => away[key]?.members ?? 0));
+  const owedByDropped = sumOf(Object.entries(away), ([key, { published }]) => published * (topics[key]?.members ?? 0));
+  return Math.min(missingCount, owedToDropped + owedByDropped);
+}
 
-/** Counts one worker's deliveries by when they were published. Stamps of the warm-up have no time, and no slice. */
+/** Counts one worker's deliveries by when they were published. */
 export class SliceCounter {
   #timeoutMs;
   #stampClockMs;
@@ -56,7 +83,7 @@ export class SliceCounter {
    */
   constructor(durationMs, timeoutMs, stampClockMs) {
     /** @type {Slices} */
-    this.slices = { sliceMs: durationMs / SLICE_COUNT, absences: [], byNumber: {} };
+    this.slices = { sliceMs: durationMs / SLICE_COUNT, absences: [], byNumber: {}, away: {} };
     this.#timeoutMs = timeoutMs;
     this.#stampClockMs = stampClockMs;
   }
@@ -72,7 +99,6 @@ export class SliceCounter {
    * @param {boolean} isByMember
    */
   countPublished(sentAtUs, key, isByMember) {
-    if (sentAtUs === 0) return;
     const slice = this.#sliceAt(sentAtUs);
     slice.published[key] = (slice.published[key] ?? 0) + 1;
     if (isByMember) slice.byMembers++;
@@ -80,7 +106,15 @@ export class SliceCounter {
 
   /** @param {number} sentAtUs */
   countReceived(sentAtUs) {
-    if (sentAtUs > 0) this.#sliceAt(sentAtUs).received++;
+    this.#sliceAt(sentAtUs).received++;
+  }
+
+  /**
+   * @param {string} key
+   * @param {Slices['away'][string]} counts Of a user who has been dropped.
+   */
+  countAway(key, counts) {
+    addAway(this.slices, key, counts);
   }
 
   /**

@@ -5,7 +5,7 @@ import { formatTime } from '../base/quantity.js';
 import { findingsOfTally } from './deliveries.js';
 import { Recorder } from './recorder.js';
 import { emptyRecording, latenciesOf } from './recording.js';
-import { makeTrial, withoutTimes } from './trial.js';
+import { makeTrial, withoutStepTimes, withoutTimes } from './trial.js';
 
 /** @import { Finding, Result, Trial } from './schema.js' */
 
@@ -125,10 +125,10 @@ function mergeTrials(trials) {
   const recorder = new Recorder();
   for (const [i, trial] of trials.entries()) {
     recorder.add(partOf(trial, shiftsMs[i]));
-    for (const [index, { users, open, startMs, durationMs, ...counted }] of trial.stages.entries())
+    for (const [index, { users, open, lateReplies, startMs, durationMs, ...counted }] of trial.stages.entries())
       recorder.addToStage(
         { ...emptyRecording(), ...counted, timings: latenciesOf(counted) },
-        { index, users, open, startMs, durationMs },
+        { index, users, open, lateReplies, startMs, durationMs },
       );
   }
   const recording = recorder.finish();
@@ -139,6 +139,9 @@ function mergeTrials(trials) {
   const { target, point, repeat } = trials[0];
   // What one shard had to withhold would be made of the others alone.
   const lacksTimes = trials.some(({ rtt, messages }) => !rtt && messages.answered > messages.warmup);
+  const doubtfulSteps = trials.flatMap(({ steps }) =>
+    Object.keys(steps).filter((name) => steps[name].doubtful > 0 && !steps[name].latency),
+  );
   const lacksRates = trials.some(
     ({ spans, messages }) => messages.unacknowledged > 0 && Object.keys(spans).length === 0,
   );
@@ -164,7 +167,7 @@ function mergeTrials(trials) {
       ...(trials.length > 1 ? findingsOfTally(recording.deliveries) : []),
     ],
   });
-  return lacksTimes ? withoutTimes(merged) : merged;
+  return lacksTimes ? withoutTimes(merged) : withoutStepTimes(merged, doubtfulSteps);
 }
 
 /**

@@ -37,7 +37,6 @@ function trialFromFormat1(trial) {
       oneWay: Math.max(0, trial.messages.sent - trial.messages.answered - trial.messages.lost),
       untimed: 0,
       unclaimed: 0,
-      spare: 0,
     },
     delivery: null,
     deliveries: null,

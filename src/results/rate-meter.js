@@ -31,6 +31,7 @@ export class RateMeter {
   #lagMs = Number.NaN;
   #lastAtMs = Number.NaN;
   #lastDueMs = Number.NEGATIVE_INFINITY;
+  #drainedAtMs = Number.NEGATIVE_INFINITY;
 
   /** @param {number} stepMs From one event to the next on the schedule; 0 where there is none. */
   constructor(stepMs) {
@@ -44,7 +45,7 @@ export class RateMeter {
     this.#measureFromMs = Math.max(turn.startMs, turn.measureFromMs);
     this.#windowEndMs = turn.windowEndMs ?? Number.NEGATIVE_INFINITY;
     this.#lagMs = this.#lastAtMs = Number.NaN;
-    this.#lastDueMs = Number.NEGATIVE_INFINITY;
+    this.#lastDueMs = this.#drainedAtMs = Number.NEGATIVE_INFINITY;
   }
 
   /**
@@ -61,6 +62,16 @@ export class RateMeter {
     this.#lastDueMs = Math.max(this.#lastDueMs, dueAtMs);
   }
 
+  /**
+   * What was counted as it left here was still in the buffers, and took the server this much longer to read.
+   * @param {number} backlogMs
+   * @param {number} readAtMs
+   */
+  noteBacklog(backlogMs, readAtMs) {
+    if (Number.isNaN(this.#lastAtMs)) return;
+    this.#drainedAtMs = Math.max(this.#drainedAtMs, Math.min(readAtMs, this.#lastAtMs + backlogMs));
+  }
+
   #endTurn() {
     if (this.#turn === null) return;
     const { startMs, startReadingMs, windowEndMs, plannedEndMs } = this.#turn;
@@ -72,7 +83,7 @@ export class RateMeter {
     const fromMs = hasEvents ? expectedMs : this.#measureFromMs;
     if (Number.isNaN(this.#fromReadingMs)) this.#fromReadingMs = startReadingMs + fromMs - startMs;
     this.#plannedMs += Math.max(0, endMs - this.#measureFromMs);
-    if (hasEvents) this.#activeMs += this.#lastAtMs - fromMs;
+    if (hasEvents) this.#activeMs += Math.max(this.#lastAtMs, this.#drainedAtMs) - fromMs;
   }
 
   /** @returns {import('./schema.js').Span | undefined} */

@@ -126,9 +126,10 @@ export class Recorder {
    * @param {import('./recording.js').StagePart} part
    */
   addToStage(recording, part) {
-    this.#stages[part.index] ??= { part: { ...part, open: 0 }, recorder: new Recorder() };
+    this.#stages[part.index] ??= { part: { ...part, open: 0, lateReplies: 0 }, recorder: new Recorder() };
     const stage = this.#stages[part.index];
     stage.part.open += part.open;
+    stage.part.lateReplies += part.lateReplies;
     stage.recorder.add({ ...recording, stage: null, tally: null, events: [], series: [], open: null });
   }
 

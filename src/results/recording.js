@@ -17,7 +17,7 @@ export const LATENCIES = /** @type {const} */ ([
  * @typedef {Omit<Recording, typeof LATENCIES[number] | 'series' | 'window' | 'peakSpan' | 'steps' | 'stages' | 'deliveries'>} Counts
  */
 
-/** @typedef {Pick<import('./schema.js').StageRecord, 'users' | 'open' | 'startMs' | 'durationMs'> & { index: number }} StagePart */
+/** @typedef {Pick<import('./schema.js').StageRecord, 'users' | 'open' | 'lateReplies' | 'startMs' | 'durationMs'> & { index: number }} StagePart */
 
 /**
  * @typedef {object} PackedExtras
@@ -66,7 +66,6 @@ export const noCounts = () => ({
     oneWay: 0,
     untimed: 0,
     unclaimed: 0,
-    spare: 0,
   },
   bytes: { sent: 0, received: 0 },
   errors: {},

@@ -32,3 +32,6 @@ export const makeResult = (plan) => ({
   verdicts: [],
   outcome: { exitCode: 3, summary: 'Nothing has been measured.' },
 });
+
+/** @param {import('./schema.js').Result} result */
+export const isShard = ({ plan }) => (plan.shard?.count ?? 1) > 1;

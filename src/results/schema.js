@@ -63,6 +63,7 @@ const span = v.object({
 const stepCounts = v.object({
   count: about('How often it ended, well or not, warm-up included.', amount),
   failed: amount,
+  doubtful: about('Waits whose message may have been the answer to something else.', amount),
   errors: about('The failures by cause.', v.record(v.string(), amount)),
   example: about('One failure, with secrets blanked.', v.nullable(v.string())),
 });
@@ -73,6 +74,10 @@ const slices = v.object({
   byNumber: about(
     'By when they were published, in slices since 1970.',
     v.record(v.string(), v.object({ ...amounts('received', 'byMembers'), published: v.record(v.string(), amount) })),
+  ),
+  away: about(
+    'By topic: drops of its members, and what dropped users had published.',
+    v.record(v.string(), v.object(amounts('members', 'published'))),
   ),
 });
 
@@ -110,7 +115,6 @@ const messages = v.object({
   oneWay: about('Of those sent, the ones that await no reply.', amount),
   untimed: about("Besides those sent: a setup's steps, and a protocol's openings and heartbeats.", amount),
   unclaimed: about('Of the unsolicited, those that no step took, where requests are paired by their order.', amount),
-  spare: about('Waits that a message fitted which had come before their pass asked for it.', amount),
   unplaced: about('Of the lost, those that could not be told from others in flight.', amount),
   stray: about('Of the unsolicited, those that might have been taken for a reply by their order.', amount),
   sharedId: about('Of the answered, those whose id another message in flight had too.', amount),
@@ -132,6 +136,7 @@ const steps = v.record(v.string(), v.object({ ...stepCounts.entries, latency: v.
 const stage = v.object({
   users: about('Planned for its end.', amount),
   open: about('The connections that were open at its end.', amount),
+  lateReplies: about('Those of its replies that came after its end. Only the last has any.', amount),
   ...amounts('startMs', 'durationMs'),
   connections,
   messages,
@@ -205,6 +210,7 @@ const capacity = v.object({
       rate: v.optional(amount),
       users: v.optional(amount),
       outcome: v.picklist(['held', 'broke', 'limited']),
+      cause: v.optional(about('Why it did not hold.', v.string())),
     }),
   ),
 });

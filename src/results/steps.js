@@ -12,18 +12,19 @@ const MOST_NAMES = 128;
 export const timingOfStep = (name) => `step.${name}`;
 
 /** @returns {StepCounts} */
-const noCounts = () => ({ count: 0, failed: 0, errors: {}, example: null });
+const noCounts = () => ({ count: 0, failed: 0, doubtful: 0, errors: {}, example: null });
 
 /**
  * @param {Map<string, StepCounts>} totals Are changed.
  * @param {Record<string, StepCounts>} steps
  */
 export function addSteps(totals, steps) {
-  for (const [name, { count, failed, errors, example }] of Object.entries(steps)) {
+  for (const [name, { count, failed, doubtful, errors, example }] of Object.entries(steps)) {
     const total = totals.get(name) ?? noCounts();
     totals.set(name, total);
     total.count += count;
     total.failed += failed;
+    total.doubtful += doubtful;
     total.example ??= example;
     addCounts(total.errors, errors);
   }

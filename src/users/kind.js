@@ -51,6 +51,7 @@
  * @property {(atMs: number) => boolean} drive Sends what a closed loop may. Returns whether there is more to come.
  * @property {(atMs: number, plannedAtMs: number) => void} send Open loop: one message.
  * @property {() => void} flush
+ * @property {() => void} [noteDrop]
  * @property {() => void} stopSending
  * @property {() => void} [leave] Cuts pauses and waits short, as the window's end does.
  * @property {(chunk: Buffer, length: number, atMs: number, isSending: boolean) => boolean} takeBytes
@@ -96,6 +97,7 @@
  * @property {() => void} onSettled It is ready, or never will be.
  * @property {(user: Member, identity: Identity, atMs: number) => void} onSending
  * @property {(identity: Identity, failure: Failure, lostCount: number) => void} onDropped
+ * @property {(dueAtMs: number) => void} onConfirmed The pong behind its last message has come, and was due then.
  * @property {() => void} onFinished
  * @property {(user: Member, identity: Identity, hadOpened: boolean, failure: Failure | null) => void} onEnded
  */

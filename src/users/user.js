@@ -26,7 +26,10 @@ const UNRESPONSIVE = { code: 'unresponsive', detail: 'at the end it answered nei
  */
 export class User {
   #phase = CONNECTING;
+  #handshakeMs = Number.NaN;
   #pingedAtMs = Number.NaN;
+  /** For the ping behind its last message. */
+  #pongDueAtMs = Number.POSITIVE_INFINITY;
   /** The server has yet to show that it was there until the end. */
   #owesProof = false;
   #isLeaving = false;
@@ -78,6 +81,7 @@ export class User {
   /** @type {ConnectionListener['onOpen']} */
   onOpen(handshakeMs, atMs) {
     this.#phase = SETTING_UP;
+    this.#handshakeMs = handshakeMs;
     this.#setup = this.#kind.setUp(this, this.#connection, this.#identity, atMs);
     this.#crowd.onOpened(this.#identity, this.#connection, handshakeMs, atMs);
   }
@@ -100,6 +104,8 @@ export class User {
 
   onPong() {
     this.#setup?.onPong();
+    if (this.#pongDueAtMs < Number.POSITIVE_INFINITY) this.#crowd.onConfirmed(this.#pongDueAtMs);
+    this.#pongDueAtMs = Number.POSITIVE_INFINITY;
     if (this.isClosing) this.#owesProof = false;
   }
 
@@ -117,9 +123,18 @@ export class User {
     if (this.#phase < SENDING) this.#prepare(atMs);
     if (this.#phase === SENDING) {
       if (this.#activity?.drive(atMs)) return;
-      if (this.#holdsOpen) this.#enter(HOLDING, atMs);
-      else this.close(atMs);
+      this.#endSending(atMs);
     } else if (this.#phase === CONFIRMING && !this.#owesProof) this.#sendClose(atMs);
+  }
+
+  /** @param {number} atMs */
+  #endSending(atMs) {
+    const isUnconfirmed = this.#activity?.needsConfirmation;
+    // A pong takes no longer than the handshake did, unless it waits behind our messages.
+    if (isUnconfirmed) this.#pongDueAtMs = atMs + this.#handshakeMs;
+    if (!this.#holdsOpen) return this.close(atMs);
+    if (isUnconfirmed) this.#connection.ping();
+    this.#enter(HOLDING, atMs);
   }
 
   /** Goes on once all sockets have been read. */
@@ -283,6 +298,7 @@ export class User {
     const counter = this.#counter;
     const { unansweredCount } = counter;
     counter.connections.countDropped();
+    this.#activity?.noteDrop?.();
     if (this.#phase === SENDING) counter.countLost(this.#activity?.undeliveredCount ?? 0);
     this.#countError(failure, 1);
     // Steps count their own messages as lost.

@@ -51,8 +51,9 @@ test('run, battle and compare print nothing, take no signal and leave nothing', 
 });
 
 test('nor does a battle that its signal stops', needsLinux(), async (t) => {
-  const call = `(await battle(${LONG}, { signal: stopper.signal, onSecond: () => stopper.abort() })).outcome`;
-  assert.match((await aftermathOf(t, call)).summary, /^Incomplete/);
+  const keys = `{ ...${LONG}, threshold: 'rtt.p99<1m' }`;
+  const call = `(await battle(${keys}, { signal: stopper.signal, onSecond: () => stopper.abort() })).outcome`;
+  assert.match((await aftermathOf(t, call)).summary, /^Incomplete.*had measured\.$/);
 });
 
 test("nor one whose caller's callback throws", needsLinux(), async (t) => {

@@ -12,7 +12,7 @@ import {
 } from '../support/applications.js';
 import { assertFindings } from '../support/findings.js';
 import { wsServer } from '../support/servers.js';
-import { findingCodes, HELD_OR_LATE, measured, ROOT } from '../support/wsbattle.js';
+import { findingCodes, HELD_OR_LATE, measured, ROOT, refused } from '../support/wsbattle.js';
 
 const example = (name) => [join(ROOT, 'docs/examples', name)];
 
@@ -55,6 +55,60 @@ test('Socket.IO by flags: a namespace, a delay, a binary reply, an error and a r
   assert.deepEqual(trial.steps.connect.errors, { refused: 5 });
   assert.match(trial.steps.connect.example, /not you/);
   assert.doesNotMatch(stdout, /hunter/);
+});
+
+test('a Socket.IO reply has come once its binary arguments have', async (t) => {
+  const { url } = await wsServer(t, {
+    onConnection: (socket) => socket.send('0{}'),
+    onMessage(socket, data) {
+      if (String(data) === '40') return socket.send('40{}');
+      socket.send(`462-${/^42(\d+)/.exec(data)[1]}[{"_placeholder":true,"num":0},{"_placeholder":true,"num":1}]`);
+      socket.send(Buffer.from('2'));
+      setTimeout(() => socket.send(Buffer.from('41')), 100);
+    },
+  });
+  const { trial } = await stepped(0, url, '-P socket.io -A 1 -M 3 --message ["file"]');
+  assert.ok(trial.rtt.minMs > 95, String(trial.rtt.minMs));
+});
+
+test('connect and message may be written as YAML', async (t) => {
+  const server = await socketIoServer(t);
+  const keys = { protocol: 'socket.io', amount: 1, message: ['bytes'] };
+  await stepped(0, testFile(t, { ...keys, connect: { token: 'fine' } }), server.url);
+  const { trial, stdout } = await stepped(1, testFile(t, { ...keys, connect: { token: 'badhunter' } }), server.url);
+  assert.deepEqual([server.calls.bytes, trial.errors], [1, { refused: 1 }]);
+  assert.doesNotMatch(stdout, /hunter/);
+});
+
+test("JSON-RPC: the server's requests are answered, but not an echo of ours, and an error needs no id", async (t) => {
+  const asking = await wsServer(t, {
+    onMessage(socket, data) {
+      const { id, method } = JSON.parse(data);
+      socket.send(JSON.stringify(method ? { id, method: 'confirm' } : { id, result: 'done' }));
+    },
+  });
+  const refusing = await wsServer(t, { onMessage: (socket) => socket.send('{"error":{"message":"no"}}') });
+  const flags = '-P json-rpc -A 1 --message {"method":"pay"}';
+  assert.equal((await stepped(0, asking.url, flags)).trial.messages.answered, 1);
+  assert.deepEqual((await stepped(1, (await wsServer(t)).url, flags, '--timeout 1s')).trial.errors, {
+    'reply-timeout': 1,
+  });
+  assert.deepEqual((await stepped(1, refusing.url, flags, '--reply none')).trial.errors, { 'server-error': 1 });
+});
+
+test('a protocol with an async method is refused, and one whose constructor throws ends the run', async (t) => {
+  const { url } = await wsServer(t);
+  const using = (members) => [
+    testFile(
+      t,
+      { protocol: './own.mjs', amount: 1, message: 'x' },
+      { 'own.mjs': `export default class { send() {} receive() {} ${members} }` },
+    ),
+    url,
+  ];
+  await refused(/request method cannot be async/, ...using('async request() {}'));
+  const { trial } = await stepped(3, ...using("request() {} constructor() { throw new Error('mine'); }"));
+  assert.match(trial.findings.map(({ message }) => message).join(), /its protocol threw: mine/);
 });
 
 test('the JSON-RPC example splits its users exactly, and each carries its own session', async (t) => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { stepped } from '../support/applications.js';
 import { assertFindings } from '../support/findings.js';
 import { echoAfter, echoAtMost, echoBack, queueOf, wsServer } from '../support/servers.js';
 import {
@@ -139,3 +140,19 @@ test('of one server under two URLs, each is sent to first about as often', async
   assert.deepEqual([a.length, b.length], [300, 300]);
   assertWithin(a.filter((place, i) => place < b[i]).length, 90, 210, 'the number of times that /a went first');
 });
+
+for (const flags of ['-A 1 --reply none', '-A 2 --publishers 1'])
+  test(`messages that await no reply go no faster than the server reads them, with ${flags}`, async (t) => {
+    const [timesMs, sockets] = [[], []];
+    const server = await wsServer(t, {
+      onConnection: (socket) => sockets.push(socket),
+      onMessage(socket, data) {
+        for (const other of sockets) if (other !== socket) other.send(String(data));
+        timesMs.push(performance.now());
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 8);
+      },
+    });
+    const { trial } = await stepped(0, server.url, '-W 1 -M 100 -B 64', flags);
+    const { fromMs, toMs } = trial.spans.messages;
+    assert.ok(toMs - fromMs > timesMs.at(-1) - timesMs[0] - trial.handshake.maxMs - 50, `${toMs - fromMs} ms`);
+  });

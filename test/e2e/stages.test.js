@@ -128,13 +128,29 @@ describe('stages', { concurrency: 2 }, () => {
 
   test('a server whose handshakes fall behind the stages is pointed out', async (t) => {
     const { url } = await wsServer(t, { verifyClient: (_, accept) => setTimeout(accept, 1500, true) });
-    const { trial } = await measured(HELD_OR_LATE, '-W 1 -M 0 --stage 1s:20 --stage 2500ms:20 --stage 0s:21', url);
+    const { trial } = await measured(HELD_OR_LATE, '-W 1 -M 0 --stage 1s:20 --stage 3s:20 --stage 0s:21', url);
     assert.equal(trial.connections.opened, 21);
     assertFindings(trial, { has: 'stage-not-reached' });
     assert.match(trial.findings.at(-1).message, /Stage 1 ended with 0 of its 20 users/);
     assertFindings(diagnose({ ...trial, stages: trial.stages.slice(1), findings: [] }, {}), {
       lacks: 'stage-not-reached',
     });
+  });
+
+  test('one that keeps them waiting through a stage fails the run', async (t) => {
+    const { url } = await wsServer(t, { verifyClient: (_, accept) => setTimeout(accept, 2000, true) });
+    const { result } = await measured(FAILED_OR_LATE, '-W 1 -M 0 --stage 0s:20 --stage 1200ms:20', url);
+    assert.match(result.outcome.summary, /a stage whose users did not get in/);
+  });
+
+  test("replies that come after the end are in no stage's rate, and a jump down takes nobody early", async (t) => {
+    const { url } = await wsServer(t, { onMessage: (...message) => setTimeout(echoBack, 3000, ...message) });
+    const path = join(folderWith(t), 'result.json');
+    const stages = '--stage 0s:40 --stage 1s:40 --stage 0s:5 --stage 500ms:5';
+    const { trial } = await measured(HELD_OR_LATE, '-W 2 --interval 200ms', stages, url, '-o', [path]);
+    const [, held, , last] = trial.stages;
+    assert.deepEqual([held.open, last.lateReplies], [40, trial.messages.answered]);
+    assert.match((await wsbattle('report', [path])).stdout, /^4 +5 +\d+ +0\/s /m);
   });
 
   test('a stage that a signal cuts short has only the time that it ran', async (t) => {

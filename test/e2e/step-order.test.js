@@ -30,6 +30,32 @@ test('a wait that loses a race is called off when the pass returns, and text is 
   assert.deepEqual([steps.done.count, steps.failed.count, steps.request.count], [4, 0, 4]);
 });
 
+test('races end with the window, of answers and of feeds', async (t) => {
+  const { url } = await wsServer(t, { onConnection: (socket) => socket.send('news') });
+  const race =
+    "await Promise.race([user.wait('done|news', { name: 'done' }), user.wait('failed', { name: 'failed' })])";
+  for (const body of [`await user.send('done'); ${race}; await user.think(60_000)`, race])
+    await stepped(0, withModule(t, body, { duration: '300ms', timeout: '5s' }), url);
+});
+
+test('the late answer to a wait that gave up gives no time to the next, and a request keeps its own', async (t) => {
+  const held = [];
+  const { url } = await wsServer(t, {
+    onMessage(socket, data) {
+      if (String(data) !== 'job') socket.send(String(data));
+      else if (held.push(data) > 1) socket.send('done');
+    },
+  });
+  const body = `await user.request({ id: \`u\${Math.random()}\` });
+    await user.send('job');
+    await Promise.race([user.wait('done', { name: 'done' }), user.think(300)])`;
+  const file = withModule(t, body, { messages: 3, threshold: ['step.done.p50<1s', 'step.request.p50<10s'] });
+  const { trial, result } = await stepped(3, file, url);
+  assertFindings(trial, { has: 'unpaired-waits' });
+  assert.deepEqual([trial.steps.done.latency, trial.steps.request.latency.count], [null, 3]);
+  assert.match(result.outcome.summary, /^Undecided: 1 threshold/);
+});
+
 test('passes that overlap each use their own capture', async (t) => {
   const paid = [];
   let orderCount = 0;

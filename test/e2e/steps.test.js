@@ -99,14 +99,18 @@ test('a step that the window never reaches is pointed out', async (t) => {
   assert.deepEqual([trial.steps.ask.count, findingCodes(trial).includes('step-never-ran')], [0, true]);
 });
 
-test('a wait for a feed ends with the window, but a feed that never pushes fails', async (t) => {
+test('a wait for a feed that the users may drive ends with the window, but one that never pushes fails', async (t) => {
   const feed = await wsServer(t, { onConnection: (socket) => setTimeout(() => socket.send('news'), 100) });
   const silent = await wsServer(t);
   const file = testFile(t, {
     ...small,
     duration: '500ms',
     timeout: '1500ms',
-    users: [{ loop: [{ name: 'news', wait: 'news' }] }],
+    amount: 3,
+    users: [
+      { name: 'reader', share: 2, loop: [{ name: 'news', wait: 'news' }] },
+      { name: 'writer', loop: [{ name: 'write', send: 'x' }, { think: '1m' }] },
+    ],
   });
   const { result } = await stepped(FAILED_OR_LATE, file, feed.url, silent.url);
   assert.deepEqual(
@@ -116,6 +120,17 @@ test('a wait for a feed ends with the window, but a feed that never pushes fails
       [2, 2],
     ],
   );
+});
+
+test('where nobody sends, a feed that dies before the window ends fails, and a slow one passes', async (t) => {
+  const pushing = (timesMs) =>
+    wsServer(t, { onConnection: (socket) => timesMs.map((ms) => setTimeout(() => socket.send('news'), ms)) });
+  const users = [{ loop: [{ name: 'news', wait: 'news' }] }];
+  const file = testFile(t, { ...small, duration: '300ms', timeout: '3s', users });
+  const [dying, slow] = await Promise.all([pushing([0]), pushing([0, 2000])]);
+  const [failed, held] = await Promise.all([stepped(1, file, dying.url), stepped(0, file, slow.url)]);
+  assert.deepEqual(failed.trial.steps.news.errors, { 'wait-timeout': 2 });
+  assert.equal(held.trial.steps.news.count, 4);
 });
 
 test('replies go by their order only where nothing else comes', async (t) => {

@@ -11,6 +11,8 @@
  * @property {boolean} [setsPace] The rig, and not the target, set the times and rates.
  * @property {boolean} [isUnfair] The trial is not ranked.
  * @property {boolean} [withholdsRates] Our own waiting is in the rates, so they are left out.
+ * @property {(trial: Trial) => string[]} [withholdsSteps] Only these steps' times are left out.
+ * @property {string} [fails] The planned load was not carried. This is what the summary calls it.
  * @property {boolean} [withholdsTimes] Round trips were recorded that may be wrong, so they are left out.
  */
 

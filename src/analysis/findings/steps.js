@@ -2,8 +2,12 @@ import { counted, formatTime } from '../../base/quantity.js';
 
 /** A shard's window may open this much after the others'. */
 const OPENING_SLACK_MS = 5;
-/** Fewer early answers than this move no percentile by much. */
-const SPARE_SHARE = 0.01;
+/** Fewer wrong answers than this move no percentile by much. */
+const DOUBTFUL_SHARE = 0.01;
+
+/** @param {import('../../results/schema.js').Trial} trial */
+const doubtfulSteps = ({ steps }) =>
+  Object.keys(steps).filter((name) => steps[name].doubtful > DOUBTFUL_SHARE * steps[name].count);
 
 /** @type {Record<string, import('./kind.js').FindingKind>} Users with steps, their protocols and their deliveries. */
 export const STEP_FINDINGS = {
@@ -19,19 +23,23 @@ export const STEP_FINDINGS = {
   },
   'unpaired-waits': {
     severity: 'warning',
-    withholdsTimes: true,
-    check: ({ messages, strayExample }) =>
-      messages.spare > SPARE_SHARE * messages.sent &&
-      `${counted(messages.spare, 'time')}, a message that fits a wait came before it was asked for. Others like it could pass for answers, so there are no times. One was: "${strayExample}".`,
+    withholdsSteps: doubtfulSteps,
+    check(trial) {
+      const names = doubtfulSteps(trial).join(', ');
+      return (
+        names &&
+        `Messages that fit the wait ${names} came unasked, or too late for an earlier pass. They could pass for answers, so it has no times. One was: "${trial.strayExample}".`
+      );
+    },
     remedy: "Put something of the pass's own into the pattern, such as {{seq}}; for a stream, wait for its end too.",
   },
   'step-never-ran': {
     severity: 'warning',
     check({ steps, errors }) {
       const names = Object.keys(steps).filter((name) => steps[name].count === 0);
-      return names.length > 0 && Object.keys(errors).length === 0 && `No user got as far as ${names.join(', ')}.`;
+      return names.length > 0 && Object.keys(errors).length === 0 && `No user got to the end of ${names.join(', ')}.`;
     },
-    remedy: 'Raise --duration, unless those users are in another shard.',
+    remedy: 'Raise --duration, unless those users are in another shard, or that is a wait which always lost a race.',
   },
   'module-idle': {
     severity: 'warning',

@@ -1,22 +1,10 @@
-import { maxOf } from '../../base/numbers.js';
-import { counted, formatCount, formatQuantity, formatTime } from '../../base/quantity.js';
-import { metricNamed } from '../../results/metrics.js';
+import { counted } from '../../base/quantity.js';
 
 /** @import { Trial } from '../../results/schema.js' */
 /** @import { FindingKind } from './kind.js' */
 
-/** A rate within this share of the plan's has been reached. */
-const REACHED_SHARE = 0.95;
-/** Being late is told elsewhere, and a little of it costs a short run a large share. */
-const START_SLACK_MS = 200;
-/** A backlog is worth the name once it holds this much of the window's load, or this long. */
-const BACKLOG_SHARE = 0.02;
-const LEAST_BACKLOG_MS = 50;
 /** Fewer replies than this lie beyond p99, however they are paired. */
 const SHARED_ID_SHARE = 0.01;
-
-/** @param {number} perSecond */
-const formatRate = (perSecond) => formatQuantity(perSecond, 'rate');
 
 /** @param {Trial} trial */
 const example = ({ strayExample }) => (strayExample === null ? '' : ` One was: "${strayExample}".`);
@@ -31,30 +19,6 @@ const waits = ({ unacknowledged }) =>
 
 /** @param {import('../../results/schema.js').Point['workload']} workload */
 const queues = (workload) => Number(workload['max-open']) < Number(workload.amount);
-
-/** @type {NonNullable<FindingKind['check']>} */
-function backlog(trial, { duration }) {
-  const { rtt, plannedToSent, window, series, turns } = trial;
-  const carried = metricNamed('messages.rate').read(trial);
-  if (!rtt || !plannedToSent || !carried) return null;
-  // Lost messages are failures, and no backlog. Without a window, sending ended a round trip before the last reply.
-  const sendingMs = duration ? window.elapsedMs : window.elapsedMs - rtt.maxMs;
-  const offered = (1000 * rtt.count) / sendingMs;
-  const behindMs = (1000 * rtt.count) / carried - sendingMs;
-  // Replies that are merely uneven also trail on; only a queue makes them ever slower.
-  const seconds = series.flatMap((second) => second.rtt ?? []);
-  // A last second with few replies holds just the stragglers.
-  const leastCount = maxOf(seconds, ({ count }) => count) / 2;
-  const timesMs = seconds.filter(({ count }) => count >= leastCount).map(({ p50Ms }) => p50Ms);
-  const grows = turns > 0 || timesMs.length < 2 || timesMs[timesMs.length - 1] - timesMs[0] > behindMs / 4;
-  return (
-    behindMs > Math.max(BACKLOG_SHARE * sendingMs, LEAST_BACKLOG_MS) &&
-    (turns > 0 || rtt.p50Ms - rtt.minMs > behindMs / 4) &&
-    sendingMs > 0 &&
-    grows &&
-    `The target fell behind: it answered ${formatRate(carried)} of the ${formatRate(offered)} that it was sent, and its slowest reply took ${formatTime(rtt.maxMs)}.`
-  );
-}
 
 /** @type {Record<string, FindingKind>} Ways in which a target's behaviour changes what the figures mean. */
 export const TARGET_FINDINGS = {
@@ -136,46 +100,4 @@ export const TARGET_FINDINGS = {
       connections.untried > 0 &&
       `The server had long answered no handshake, so ${counted(connections.untried, 'connection was', 'connections were')} never tried.`,
   },
-  'rate-not-reached': {
-    severity: 'warning',
-    check({ messages, window, rtt, plannedToSent, findings }, { rate, duration, users }) {
-      // With steps, the rate is that of passes.
-      const sentCount = users ? (plannedToSent?.count ?? 0) : messages.sent - messages.warmup;
-      const sendingMs = window.elapsedMs - (duration ? 0 : (rtt?.maxMs ?? 0));
-      return (
-        sentCount > 0 &&
-        sentCount + 1 < (REACHED_SHARE * Number(rate) * (sendingMs - START_SLACK_MS)) / 1000 &&
-        !findings.some(({ code }) => code === 'schedule-missed') &&
-        `Only ${formatRate((1000 * sentCount) / sendingMs)} of the ${formatRate(Number(rate))} were sent, for lack of open connections to send on.`
-      );
-    },
-  },
-  'connect-rate-not-reached': {
-    severity: 'warning',
-    check({ spans: { connections: span }, connections }, { 'connect-rate': rate }) {
-      if (!span || !rate) return null;
-      const plannedMs = (1000 * (connections.attempted - connections.warmup)) / Number(rate);
-      const tookMs = span.toMs - span.fromMs;
-      return (
-        REACHED_SHARE * (tookMs - START_SLACK_MS) > plannedMs &&
-        `Connections opened at ${formatRate((1000 * span.count) / tookMs)}, and not at the ${formatRate(Number(rate))} that was planned.`
-      );
-    },
-    remedy: 'Unless -C, --max-open or the generator held them back, that is all that the target takes.',
-  },
-  'stage-not-reached': {
-    severity: 'warning',
-    check({ stages: all, window }, { duration }) {
-      const stages = window.elapsedMs + 1 < Number(duration) ? all.slice(0, -1) : all;
-      const index = stages.findIndex(({ users, open, durationMs }, i) => {
-        const risePerMs = Math.max(0, users - (stages[i - 1]?.users ?? 0)) / durationMs;
-        return durationMs > 0 && open + 1 < REACHED_SHARE * (users - risePerMs * START_SLACK_MS);
-      });
-      // Failures have their own place in the report.
-      if (index === -1 || stages.slice(0, index + 1).some(({ errors }) => Object.keys(errors).length > 0)) return null;
-      const { users, open } = stages[index];
-      return `Stage ${index + 1} ended with ${formatCount(open)} of its ${counted(users, 'user')} connected, as handshakes fell behind.`;
-    },
-  },
-  backlog: { severity: 'warning', check: backlog },
 };

@@ -1,7 +1,9 @@
 import { conclude } from '../../analysis/conclusion.js';
 import { checkThresholds } from '../../analysis/threshold-grammar.js';
+import { UsageError } from '../../base/errors.js';
 import { EXIT } from '../../base/exit-codes.js';
 import { readResult } from '../../results/read-results.js';
+import { isShard } from '../../results/result.js';
 import { checkOutputs, deliverResult } from '../outputs.js';
 
 /**
@@ -11,6 +13,8 @@ import { checkOutputs, deliverResult } from '../outputs.js';
  */
 export async function judgeAndDeliver(result, options) {
   checkThresholds(options.threshold ?? [], result.plan);
+  if (options.threshold && isShard(result))
+    throw new UsageError('a shard holds only part of a run, so --threshold cannot judge it; give that to merge');
   checkOutputs(options.output);
   const thresholds = [...new Set([...result.plan.thresholds, ...(options.threshold ?? [])])];
   const judged = { ...result, plan: { ...result.plan, thresholds } };

@@ -49,7 +49,9 @@ function stagesTable(whole, stages, isAlone) {
     describeUsers(whole, index),
     formatCount(usersIn(whole, index).open),
     formatQuantity(
-      sumOf(group.trials, ({ messages }) => 1000 * messages.answered) /
+      (1000 *
+        (sumOf(group.trials, ({ messages }) => messages.answered) -
+          sumOf(whole.trials, ({ stages }) => stages[index]?.lateReplies ?? 0))) /
         sumOf(group.trials, ({ elapsedMs }) => elapsedMs),
       'rate',
     ),

@@ -8,16 +8,7 @@ import { asText } from './patterns.js';
 
 /** @import { Link, Protocol } from '../../protocols/protocol.js' */
 /** @import { Failure } from '../../base/errors.js' */
-
-/**
- * @typedef {object} Waiter A step that waits for a message.
- * @property {object} pass
- * @property {number} beganAtMs
- * @property {(message: unknown) => boolean} isFor Whether it waits for this pushed one.
- * @property {Waiter | null} behind The next request with the same id.
- * @property {(message: unknown, isError: boolean, atMs: number) => void} take
- * @property {(failure: Failure) => void} fail
- */
+/** @import { Waiter } from './inbox.js' */
 
 const OPENING = Symbol('opening');
 /** Answers to heartbeats and the like, which nothing else holds back while the server is not reading. */
@@ -227,7 +218,12 @@ export class Channel {
   fail(words) {
     const opening = this.#requests?.get(OPENING);
     const quote = asText(words);
-    if (!opening) return this.#drop({ code: 'server-error', detail: 'the server ended the conversation', quote });
+    if (!opening)
+      return this.#drop({
+        code: 'server-error',
+        detail: 'the server ended the conversation, or reported an error that answers no request',
+        quote,
+      });
     this.#remove(OPENING, opening);
     opening.fail({ code: 'refused', detail: 'the server refused the opening', quote });
   }

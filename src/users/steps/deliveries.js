@@ -121,6 +121,12 @@ export class Mailbox {
     for (const key of this.#joined.keys()) counter.countMember(key);
   }
 
+  noteDrop() {
+    const { bySlice } = this.#stamping.counter;
+    for (const key of this.#joined.keys()) bySlice?.countAway(key, { members: 1, published: 0 });
+    for (const [key, published] of this.#publishedCounts ?? []) bySlice?.countAway(key, { members: 0, published });
+  }
+
   /**
    * @param {string} topic
    * @param {boolean} isMeasured A stamp of the warm-up has no time.

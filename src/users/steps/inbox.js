@@ -1,7 +1,18 @@
 import { sumOf } from '../../base/numbers.js';
 import { asText } from './patterns.js';
 
-/** @import { Waiter } from './channel.js' */
+/** @import { Failure } from '../../base/errors.js' */
+
+/**
+ * @typedef {object} Waiter A step that waits for a message.
+ * @property {object} pass
+ * @property {string} name
+ * @property {number} beganAtMs
+ * @property {(message: unknown) => boolean} isFor Whether it waits for this pushed one.
+ * @property {Waiter | null} behind The next request with the same id.
+ * @property {(message: unknown, isError: boolean, atMs: number) => void} take
+ * @property {(failure: Failure) => void} fail
+ */
 
 /**
  * @typedef {object} Push
@@ -25,6 +36,8 @@ export class Inbox {
   #pushes;
   /** How many of those came after the last that a wait took. */
   #untakenCount = 0;
+  /** @type {Waiter | null} */
+  #givenUp = null;
   #user;
   #counter;
 
@@ -66,7 +79,20 @@ export class Inbox {
     if (this.#untakenCount === 0) return;
     const untaken = this.#pushes?.slice(-this.#untakenCount);
     const spare = untaken?.find(({ message, atMs }) => atMs < askedAtMs && waiter.isFor(message));
-    if (spare) this.#counter.countSpare(() => this.#user.quote(asText(spare.message)));
+    if (spare) this.#doubt(waiter, spare.message);
+  }
+
+  /**
+   * @param {Waiter} waiter
+   * @param {unknown} message
+   */
+  #doubt({ name }, message) {
+    this.#counter.countDoubtfulWait(name, () => this.#user.quote(asText(message)));
+  }
+
+  /** @param {Waiter} waiter Its answer may still come, and a later wait could take that for its own. */
+  noteGivenUp(waiter) {
+    this.#givenUp = waiter;
   }
 
   /** @param {object} pass */
@@ -95,8 +121,13 @@ export class Inbox {
   add(message, atMs, chars, isUnclaimed) {
     const index = this.#waits?.findIndex((wait) => wait.isFor(message)) ?? -1;
     this.#untakenCount = index === -1 ? Math.min(this.#untakenCount + 1, MOST_KEPT_PUSHES) : 0;
-    if (index !== -1) {
-      this.#waits?.splice(index, 1)[0].take(message, false, atMs);
+    const waiter = index === -1 ? undefined : this.#waits?.splice(index, 1)[0];
+    if (this.#givenUp?.isFor(message)) {
+      this.#givenUp = null;
+      if (waiter) this.#doubt(waiter, message);
+    }
+    if (waiter) {
+      waiter.take(message, false, atMs);
       return false;
     }
     if (isUnclaimed) this.#counter.countUnclaimed(1, () => this.#user.quote(asText(message)));

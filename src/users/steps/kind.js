@@ -24,6 +24,8 @@ import { Walk } from './walk.js';
 /** @typedef {{ script: Script, protocol: ProtocolModule, roles: LoadedRole[] }} LoadedScript */
 
 const MAX_INCOMING_BYTES = 16 * 2 ** 20;
+/** Stands in for a protocol that could not be made, and never opens. */
+const SPEECHLESS = { open() {}, request() {}, send() {}, receive() {} };
 
 /**
  * @param {Role} role
@@ -48,6 +50,10 @@ function compileRole(role, protocol, env, module) {
     keepsPushes: module !== null || [...role.setup, ...role.loop].some(({ key }) => STEP_KINDS[key].readsPushes),
   };
 }
+
+/** @param {Role} role */
+const maySend = ({ loop, modulePath }) =>
+  modulePath !== null || loop.some(({ key }) => STEP_KINDS[key].argument === 'payload');
 
 /** @param {string} path */
 async function loadUserModule(path) {
@@ -138,6 +144,7 @@ class StepKind {
       counter,
       limit: messages ?? Number.POSITIVE_INFINITY,
       isPaced: paceOf(plan, loaded.role) !== null,
+      isFeedOwed: !script.roles.some(maySend),
       awaitsGreetings: Boolean(protocol.takesText),
       // Heartbeats are picked out of what the parser gives.
       skipsParser: Boolean(protocol.ignoresBytes) && !plan.heartbeat,
@@ -182,7 +189,14 @@ class StepKind {
     return new Session(user, connection, part, data, {
       mailbox: this.#mailboxOf(number),
       keepsPushes: part.keepsPushes,
-      makeProtocol: (link) => new Protocol(link, options),
+      makeProtocol(link) {
+        try {
+          return new Protocol(link, options);
+        } catch (error) {
+          part.onFault(`its protocol threw: ${user.quote(messageOf(error))}`);
+          return SPEECHLESS;
+        }
+      },
     });
   }
 

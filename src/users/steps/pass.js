@@ -6,7 +6,8 @@ import { Thought } from './thought.js';
 /** @import { Failure } from '../../base/errors.js' */
 /** @import { Next, StepApi } from '../../plan/step-kinds.js' */
 /** @import { Counter } from '../../results/counter.js' */
-/** @import { Channel, Waiter } from './channel.js' */
+/** @import { Channel } from './channel.js' */
+/** @import { Waiter } from './inbox.js' */
 /** @import { Options } from './question.js' */
 
 /**
@@ -40,6 +41,8 @@ export class Pass {
   #isOver = false;
   #isEnded = false;
   #hasSettledAny = false;
+  /** A wait has been answered since the last one began. */
+  #hasWaitWon = false;
   /** Steps that wait for a message or a moment. */
   #pendingCount = 0;
   #idleSinceMs;
@@ -82,10 +85,7 @@ export class Pass {
     } catch (error) {
       this.fault(error);
     }
-    const { inbox } = this.#owner.channel;
     this.hasReturned = true;
-    // Such as the loser of a race.
-    if (this.#pendingCount > 0) for (const wait of inbox.waitsOf(this)) this.#callOff(wait);
     this.stop();
   }
 
@@ -99,13 +99,27 @@ export class Pass {
     this.#isOver = true;
     if (this.#idling) this.#callOff(this.#idling);
     if (this.#moreIdling) for (const step of this.#moreIdling) this.#callOff(step);
+    if (this.#pendingCount > 0 && (this.hasReturned || this.#hasWaitWon)) this.#callOffLosers();
     if (this.#pendingCount > 0 || this.#isEnded) return;
     this.#isEnded = true;
     this.#owner.onPassEnded(this);
   }
 
-  /** The window has ended. What the server still owes it is waited for. */
-  cutShort() {
+  /** The waits that have lost a race, to another wait or else to a pause. */
+  #callOffLosers() {
+    const { inbox } = this.#owner.channel;
+    for (const wait of inbox.waitsOf(this)) {
+      this.#callOff(wait);
+      if (!this.#hasWaitWon && this.#firstSentAtMs > Number.NEGATIVE_INFINITY) inbox.noteGivenUp(wait);
+    }
+  }
+
+  /**
+   * The window has ended. What the server still owes it is waited for.
+   * @param {boolean} isFeedOwed
+   */
+  cutShort(isFeedOwed) {
+    if (isFeedOwed && this.#idling instanceof Question) return;
     if (this.#idling || this.#moreIdling?.size) this.stop();
   }
 
@@ -166,6 +180,7 @@ export class Pass {
     if (isFirst) this.#firstSentAtMs = atMs;
     // A wait that was begun ahead of this message is for no feed, but for what this sets off.
     if (this.#idling instanceof Question) this.#idling = null;
+    if (this.#moreIdling) for (const step of this.#moreIdling) if (step instanceof Question) this.#endIdling(step);
     if (this.#stamp) mailbox?.publish(this.#stamp);
     this.#stamp = null;
     this.#lateMs = 0;
@@ -244,9 +259,9 @@ export class Pass {
     if (!Number.isNaN(sentAtMs)) question.beganAtMs = sentAtMs;
     question.pattern = pattern;
     this.#pendingCount++;
+    this.#hasWaitWon = false;
     // A feed may end with the window. One that has never pushed is waited for, or it would pass in silence.
-    if (hasHadPush && this.#firstSentAtMs === Number.NEGATIVE_INFINITY && this.#pendingCount === 1)
-      this.#beginIdling(question);
+    if (hasHadPush && this.#firstSentAtMs === Number.NEGATIVE_INFINITY) this.#beginIdling(question);
     if (hasHadPush) inbox.noteSpares(question, this.#firstSentAtMs);
     inbox.wait(question, this.#isSetup ? Number.NEGATIVE_INFINITY : this.#firstSentAtMs);
   }
@@ -310,6 +325,7 @@ export class Pass {
     steps.count(name, isMeasured ? atMs - beganAtMs : null);
     if (pattern !== undefined) {
       this.#endIdling(question);
+      this.#hasWaitWon = true;
       owner.hasHadPush ||= !this.#isSetup;
     }
     return this.#settle(atMs);

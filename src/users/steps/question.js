@@ -4,7 +4,7 @@ import { SlowPattern } from './search.js';
 
 /** @import { Failure } from '../../base/errors.js' */
 /** @import { Next, StepOptions } from '../../plan/step-kinds.js' */
-/** @import { Waiter } from './channel.js' */
+/** @import { Waiter } from './inbox.js' */
 /** @typedef {StepOptions & { needs?: string[][] }} Options `needs` are the paths that a reply must have. */
 
 /**

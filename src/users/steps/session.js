@@ -19,6 +19,7 @@ import { asText } from './patterns.js';
  * @property {Program | null} loop
  * @property {number} limit Passes for each user.
  * @property {boolean} isPaced
+ * @property {boolean} isFeedOwed No loop sends, so what the server pushes has no reason to end with the window.
  * @property {boolean} awaitsGreetings What the server says at once must not pass for a reply.
  * @property {boolean} skipsParser For a read that is one text frame.
  * @property {number} timeoutMs
@@ -152,10 +153,10 @@ export class Session {
 
   /** @param {number} atMs */
   drive(atMs) {
-    const { loop, isPaced } = this.#part;
+    const { loop, isPaced, isFeedOwed } = this.#part;
     if (this.isPastWindow(atMs)) {
       if (!isPaced) this.stopSending();
-      for (const pass of [...this.#passes]) pass.cutShort();
+      for (const pass of [...this.#passes]) pass.cutShort(isFeedOwed && !this.#isLeaving);
     }
     if (loop && !isPaced && this.#passes.length === 0 && this.hasMoreToSend) this.#start(loop, atMs, atMs);
     return this.#isEnded || !this.isDone;
@@ -169,6 +170,10 @@ export class Session {
       this.counter.countError(TOO_MANY_PASSES.code, 1, () => TOO_MANY_PASSES.detail);
       this.#user.giveUp(TOO_MANY_PASSES);
     } else if (loop) this.#start(loop, atMs, plannedAtMs);
+  }
+
+  noteDrop() {
+    this.mailbox?.noteDrop();
   }
 
   leave() {
@@ -258,7 +263,7 @@ export class Session {
     if (this.#isEnded) return;
     this.#isEnded = true;
     this.onPong();
-    for (const pass of [...this.#passes]) pass.cutShort();
+    for (const pass of [...this.#passes]) pass.cutShort(false);
     this.channel.end();
     for (const pass of [...this.#passes]) pass.stop();
   }

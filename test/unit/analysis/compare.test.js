@@ -87,3 +87,13 @@ test('compare does not pass a result that ended early, lacks a target, or lost i
   );
   assert.deepEqual(statuses, ['failed', 'failed', 'held', 'held']);
 });
+
+test('figures that the new result cannot answer for are a gap, and a shard is refused', () => {
+  const lossy = { messages: { sent: 30_000, answered: 29_000, lost: 1000 } };
+  for (const [base, next] of [
+    [run(1000, 5, lossy), run(9000, 5, lossy)],
+    [run(1000), run(1000, 5, { rtt: null, ...found('repeated-id') })],
+  ])
+    assert.match(compareResults(base, next, 0.1).outcome.summary, /^Could not compare everything/);
+  assert.throws(() => compareResults(run(1000), run(1000, 5, {}, { shard: { index: 0, count: 2 } }), 0.1), /merge/);
+});

@@ -2,11 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { GENERATOR_FINDINGS } from '../../../src/analysis/findings/generator.js';
-import { RIG_FINDINGS } from '../../../src/analysis/findings/rig.js';
-import { STEP_FINDINGS } from '../../../src/analysis/findings/steps.js';
-import { TARGET_FINDINGS } from '../../../src/analysis/findings/target.js';
-import { diagnose, diagnoseWhole } from '../../../src/analysis/findings.js';
+import { diagnose, diagnoseWhole, FINDINGS } from '../../../src/analysis/findings.js';
 import { isMeasured, isRankable, isRigBound } from '../../../src/analysis/severity.js';
 import { assertFindings } from '../../support/findings.js';
 import { fakeBattle, fakeTrial, found } from '../../support/results.js';
@@ -41,13 +37,31 @@ const opening = (toMs) => ({
 const delivered = (counts) => ({ deliveries: { duplicated: 0, unexpected: 0, ...counts } });
 const balanced = (...byBackend) => ({ served: { byBackend }, workload: { backends: byBackend.length } });
 const sent = (count) => ({ messages: { sent: count, answered: count }, served: { messages: count } });
-const mediansByTime = (...timesMs) => ({ series: timesMs.map((p50Ms) => ({ rtt: { count: 5000, p50Ms } })) });
+/** Seconds in which 10,000 were sent, as [answered, least ms, median ms], and the stragglers' after them. */
+const bySecond = (...seconds) => ({
+  series: [...seconds, [500, 900, 2900]].map(([answered, minMs, p50Ms], i) => ({
+    sent: i < seconds.length ? 10_000 : 100,
+    answered,
+    rtt: { minMs, p50Ms },
+  })),
+});
+const UNEVEN = bySecond([5000, 1, 300], [10_100, 1, 500], [9900, 1, 500]);
+const staged = (...stages) => ({
+  stages: stages.map(([startMs, durationMs, users, open]) => ({
+    startMs,
+    durationMs,
+    users,
+    open,
+    errors: {},
+    steps: {},
+  })),
+});
 const UNANSWERED = { messages: { answered: 0, lost: 30_000, unsolicited: 7 }, errors: { 'reply-timeout': 30_000 } };
 const STRANGE = { ...UNANSWERED, strayExample: 'tick' };
 const BEHIND = {
   spans: { messages: { count: 30_000, inWindow: 15_000, fromMs: 20, toMs: 6020 } },
   rtt: { minMs: 1, p50Ms: 1500, maxMs: 3000 },
-  ...mediansByTime(250, 1500, 2750),
+  ...bySecond([5000, 1, 250], [5000, 500, 750], [5000, 1000, 1250]),
 };
 const WAITED = { messages: { unacknowledged: 2 } };
 const QUEUED = { workload: { 'max-open': 10 } };
@@ -202,7 +216,7 @@ const CASES = {
     [{ messages: { unsolicited: 2 } }],
   ],
   'step-never-ran': [
-    /as far as ask/,
+    /to the end of ask/,
     [{ steps: { ask: { count: 0 } } }],
     [{ steps: { ask: { count: 1 } } }, { steps: { ask: { count: 0 } }, errors: { refused: 1 } }],
   ],
@@ -222,12 +236,28 @@ const CASES = {
   ],
   'deliveries-duplicated': [/1 delivery came again/, [delivered({ duplicated: 1 })], [delivered({ unexpected: 1 })]],
   'deliveries-unexpected': [/1 delivery went to/, [delivered({ unexpected: 1 })], [delivered({ duplicated: 1 })]],
+  'stage-not-carried': [
+    /Stage 2 ended with 29 of its 100 users/,
+    [
+      staged([0, 1000, 100, 10], [1000, 2000, 100, 29]),
+      { ...staged([0, 0, 200, 0], [0, 3000, 200, 29]), workload: { share: 0.5 } },
+    ],
+    [staged([0, 2000, 100, 50], [2000, 1000, 100, 100]), { ...staged([0, 3000, 200, 100]), workload: { share: 0.5 } }],
+  ],
+  'mostly-cut-off': [
+    /cost 400 messages, and only 3 got/,
+    [{ expected: { lost: 400 }, ...sent(3) }],
+    [{ expected: { lost: 400 } }],
+  ],
   backlog: [
     /answered 5,000\/s of the 10,000\/s/,
-    [BEHIND, { ...BEHIND, ...mediansByTime(1500, 1500), turns: 3 }],
     [
-      { ...BEHIND, ...mediansByTime(1500, 1500) },
-      { ...BEHIND, series: [...mediansByTime(1500, 1500).series, { rtt: { count: 300, p50Ms: 2900 } }] },
+      BEHIND,
+      { ...BEHIND, ...UNEVEN, turns: 3 },
+      { ...BEHIND, ...bySecond([10_000, 1, 1], [10_000, 1, 1], [2000, 1, 400]) },
+    ],
+    [
+      { ...BEHIND, ...UNEVEN },
       { ...BEHIND, rtt: { minMs: 1, p50Ms: 2, maxMs: 3000 } },
       { ...BEHIND, plannedToSent: null },
       { rtt: { minMs: 900, p50Ms: 1000, maxMs: 1100 } },
@@ -281,11 +311,10 @@ test('every finding has a test that provokes it, and one that shows its absence'
     .filter((own) => own.includes('assertFindings('))
     .join('');
   const listedAfter = (key) => text.match(new RegExp(`\\b${key}: (\\[[^\\]]*\\]|'[^']*')`, 'g')).join();
-  const untested = Object.keys({ ...GENERATOR_FINDINGS, ...RIG_FINDINGS, ...STEP_FINDINGS, ...TARGET_FINDINGS }).filter(
-    (code) =>
-      code in CASES
-        ? CASES[code].slice(1).some(({ length }) => length === 0)
-        : ['has', 'lacks'].some((key) => !listedAfter(key).includes(`'${code}'`)),
+  const untested = Object.keys(FINDINGS).filter((code) =>
+    code in CASES
+      ? CASES[code].slice(1).some(({ length }) => length === 0)
+      : ['has', 'lacks'].some((key) => !listedAfter(key).includes(`'${code}'`)),
   );
   assert.deepEqual(untested, []);
 });

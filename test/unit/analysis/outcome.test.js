@@ -113,7 +113,7 @@ test('a capacity step with a backlog has not held', () => {
     fakeTrial({ target: 'a', ...found(...codes) }),
   );
   assert.deepEqual(
-    steps.map((trial) => judgeStep(trial, result)),
+    steps.map((trial) => judgeStep(trial, result).outcome),
     ['held', 'broke', 'limited'],
   );
 });

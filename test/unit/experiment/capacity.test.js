@@ -8,7 +8,7 @@ const search = async (outcomeAt) =>
     await findCapacity(
       { of: 'rate', first: 1000 },
       async (rate) => fakeTrial({ target: String(rate) }),
-      ({ target }) => outcomeAt(Number(target)),
+      ({ target }) => ({ outcome: outcomeAt(Number(target)) }),
       new AbortController().signal,
     )
   ).capacity;

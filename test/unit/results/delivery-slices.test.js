@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { addSlices, missingWithAllThere, SliceCounter } from '../../../src/results/delivery-slices.js';
+import { addSlices, cutOffByDrops, SliceCounter } from '../../../src/results/delivery-slices.js';
 import { between, holds } from '../../support/properties.js';
 
 const DURATION_MS = 3200;
 const SLICE_MS = 100;
 const TIMEOUT_MS = 300;
 const MEMBERS = 3;
-const atMs = between(1, DURATION_MS);
+const atMs = between(SLICE_MS, DURATION_MS);
 const worker = between(0, 1);
 
 test('no loss near an absence is blamed on the server, and every loss a slice away from all is', () =>
@@ -24,6 +24,7 @@ test('no loss near an absence is blamed on the server, and every loss a slice aw
       }
       for (const absence of absences.toSorted((a, b) => a.atMs - b.atMs)) {
         nowMs = absence.atMs;
+        counters[absence.worker].countAway('topic', { members: MEMBERS, published: 0 });
         counters[absence.worker].noteAbsence(absence.awayMs, true);
       }
       const isNear = (sentMs, slackMs) =>
@@ -31,7 +32,28 @@ test('no loss near an absence is blamed on the server, and every loss a slice aw
       const lostBeyond = (slackMs) =>
         messages.reduce((sum, { atMs, lostCount }) => sum + (isNear(atMs, slackMs) ? 0 : lostCount), 0);
       const slices = counters.reduce((total, own) => addSlices(total, own.slices), null);
-      const count = missingWithAllThere(slices, { topic: { members: MEMBERS } });
+      const lostCount = messages.reduce((sum, { lostCount }) => sum + lostCount, 0);
+      const count = lostCount - cutOffByDrops(slices, { topic: { members: MEMBERS } });
       assert.ok(count <= lostBeyond(0) && count >= lostBeyond(SLICE_MS));
     },
   ));
+
+/** Ten messages to 20 members are all lost, and then one user is away for a moment. */
+function cutOffAfter(publishedAtMs, away, droppedAtMs) {
+  const counter = new SliceCounter(DURATION_MS, TIMEOUT_MS, () => droppedAtMs);
+  for (let i = 0; i < 10; i++) counter.countPublished(1000 * publishedAtMs, 'topic', false);
+  counter.countPublished(1000 * 1000, 'quiet', false);
+  counter.countAway('topic', away);
+  counter.noteAbsence(0, true);
+  return cutOffByDrops(counter.slices, { topic: { members: 20 }, quiet: { members: 0 } });
+}
+
+test('a drop explains no more than its user was owed, or had published', () => {
+  assert.equal(cutOffAfter(2000, { members: 1, published: 0 }, 2100), 10);
+  assert.equal(cutOffAfter(2000, { members: 0, published: 3 }, 2100), 60);
+});
+
+test('losses of the warm-up are explained only by a drop soon after it', () => {
+  const cutOff = (droppedAtMs) => cutOffAfter(0, { members: 20, published: 0 }, droppedAtMs);
+  assert.deepEqual([cutOff(1100), cutOff(3000)], [200, 0]);
+});
