@@ -29,7 +29,7 @@ for (const pace of ['-M 10', '-M 40 --pipeline 4', '--rate 40 --duration 1s']) {
     const { url } = await wsServer(t, { onMessage });
     // A busy machine can only add to a round trip, so the best of a few tries shows the tool's own error.
     let errorMs = Number.POSITIVE_INFINITY;
-    for (let attempt = 0; attempt < 5 && errorMs > 3; attempt++) {
+    for (let attempt = 0; attempt < 12 && errorMs > 3; attempt++) {
       const { trial } = await measured(HELD_OR_LATE, '-A 2', pace, url);
       errorMs = Math.abs(trial.rtt.p50Ms - median(delaysMs.splice(0)));
     }

@@ -135,7 +135,7 @@ export const PACE_FINDINGS = {
     fails: 'more messages cut off than answered',
     check: ({ expected, messages }) =>
       expected.lost > messages.answered + messages.oneWay &&
-      `Drops cost ${counted(expected.lost, 'message')}, and only ${formatCount(messages.answered)} got an answer.`,
+      `Drops cost ${counted(expected.lost, 'message')}, while ${formatCount(messages.answered)} got an answer.`,
   },
   backlog: { severity: 'warning', check: backlog },
 };

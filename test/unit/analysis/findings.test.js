@@ -245,7 +245,7 @@ const CASES = {
     [staged([0, 2000, 100, 50], [2000, 1000, 100, 100]), { ...staged([0, 3000, 200, 100]), workload: { share: 0.5 } }],
   ],
   'mostly-cut-off': [
-    /cost 400 messages, and only 3 got/,
+    /cost 400 messages, while 3 got/,
     [{ expected: { lost: 400 }, ...sent(3) }],
     [{ expected: { lost: 400 } }],
   ],
