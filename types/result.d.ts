@@ -443,7 +443,7 @@ export interface Result {
          */
         away: {
           [k: string]: {
-            members: number;
+            drops: number;
             published: number;
           };
         };
@@ -715,6 +715,10 @@ export interface Result {
       tlsVersion?: string;
       cipher?: string;
       keyExchange?: string;
+      /**
+       * The kind and size of the certificate's key.
+       */
+      key?: string;
       sessions?: 'resumed';
       extensions?: string;
     };

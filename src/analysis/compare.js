@@ -84,13 +84,22 @@ function describeSetUps(base, next, pairs) {
 }
 
 /**
+ * The point's own, and the times of each step.
+ * @param {TrialGroup} group
+ */
+function metricNamesOf({ point, trials }) {
+  const steps = trials.flatMap((trial) => Object.keys(trial.steps));
+  return [...new Set([...point.metrics, ...steps.flatMap((name) => [`step.${name}.p50`, `step.${name}.p99`])])];
+}
+
+/**
  * @param {Pair[]} pairs
  * @param {number} tolerance
  */
 function changesOf(pairs, tolerance) {
   /** @param {Pair} pair */
   const metricsOf = ({ before, after }) =>
-    after.point.metrics
+    metricNamesOf(after)
       .map(metricNamed)
       .filter((metric) => metric.better !== null && valuesOf([...before.trials, ...after.trials], metric).length > 0);
   // Bonferroni's share. Only one side of an interval can give a false "worse", so each may have twice as much.
@@ -109,7 +118,7 @@ function changesOf(pairs, tolerance) {
  * @param {Pair} pair
  */
 function describeUncompared({ before, after }) {
-  const names = after.point.metrics.filter((name) => {
+  const names = metricNamesOf(after).filter((name) => {
     const metric = metricNamed(name);
     return (
       metric.better !== null &&
@@ -149,6 +158,7 @@ export function compareResults(base, next, tolerance) {
       .filter((group) => !hasFigures(group) || !hasFigures(nextByKey.get(keyOf(group))))
       .map((group) => `${nameGroup(group)} was not measured in both results.`),
     ...pairs.filter(({ after }) => hasFigures(after)).flatMap(describeUncompared),
+    ...(changes.length > 0 ? [] : ['The results have no figure to compare.']),
     ...(base.complete && next.complete ? [] : ['A run ended early.']),
   ];
   const status = changes.some(({ call }) => call === 'worse') ? 'failed' : gaps.length > 0 ? 'unmeasured' : 'held';

@@ -26,11 +26,13 @@ export const isRankable = (trial) =>
 export const shortfallsOf = (trial) => kindsIn(trial).flatMap(({ fails }) => fails ?? []);
 
 /**
- * Whether wsbattle has left times or rates out, since they may be wrong.
+ * Whether wsbattle has left figures out, since they may be wrong.
  * @param {Trial} trial
  */
 export const hasWithheld = (trial) =>
-  kindsIn(trial).some((kind) => kind.withholdsTimes || kind.withholdsSteps || kind.withholdsRates);
+  kindsIn(trial).some(
+    (kind) => kind.withholdsTimes || kind.withholdsSteps || kind.withholdsRates || kind.withholdsMemory,
+  );
 
 /**
  * As against the rig's failing.

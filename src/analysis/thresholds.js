@@ -1,6 +1,7 @@
 import { formatQuantity } from '../base/quantity.js';
 import { dependsOnPace } from '../results/metrics.js';
 import { isShard } from '../results/result.js';
+import { isFailureMetric } from './failures.js';
 import { figureOf, isExtreme, sampleOf, summarize } from './figures.js';
 import { endsTlsInNode, isBare, nameGroup, valuesOf } from './groups.js';
 import { isEarlyLook, riskAtEarlyLook } from './looks.js';
@@ -56,6 +57,8 @@ function wholeSample(group, metric) {
 function obstacleToRatio(group, reference, metric, result) {
   if (dependsOnPace(metric) && endsTlsInNode(reference, result) && !isBare(group, result))
     return `no reference, since ${reference.target} ends TLS in Node`;
+  const failed = [group, reference].find(({ trials }) => trials.some(hasTargetFailed));
+  if (failed && !isFailureMetric(metric)) return `no ratio, since ${failed.target} failed`;
   const isRigSet = [group, reference].some((each) => figureOf(each, metric).isRigSet);
   return isRigSet ? 'no ratio, since the generator or backend set a figure' : null;
 }

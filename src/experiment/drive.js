@@ -22,6 +22,7 @@ import { takeTurns } from './turns.js';
  * @property {number | null} startAtEpochMs
  * @property {number[]} strangers The targets that are not known to speak only when asked.
  * @property {(moment: import('../rig/service.js').Moment) => Promise<unknown>} sample
+ * @property {() => Promise<void>} beforeTurns The connections are open, and all targets at rest.
  * @property {() => Promise<number[]>} brokenTargets Those that there is no point in loading any more.
  * @property {import('./events.js').Actor} actor
  * @property {(progress: Progress) => void} onProgress
@@ -198,6 +199,7 @@ class Drive {
       await this.#load.open({ atEpochMs, targets: [target], talkers, pauses: true });
       openingsMs[target] = epochMs() - atEpochMs;
     }
+    await Promise.race([this.#driving.beforeTurns(), this.#allStopped.reached]);
     this.#phase = 'warming up';
     this.#turnCount = await takeTurns({
       targets: this.#targets,

@@ -31,6 +31,8 @@ const MOST_FITTINGS = 3;
 class Runner {
   /** @type {Map<string, Promise<Session['tls']>>} */
   #certificates = new Map();
+  /** @type {Map<string, Session['idleCores']>} By point. */
+  #idleCores = new Map();
   #plan;
   #topology;
   #observer;
@@ -197,7 +199,12 @@ class Runner {
     ];
     this.#observer.onTrialStart(description.filter(Boolean).join(', '));
     const tls = await this.#certificateFor(point);
-    const outcomes = await runTrials({ plan, topology: this.#topology, point, targets, round, tls }, this.#observer);
+    const idleCores = this.#idleCores.get(described.label) ?? new Map();
+    this.#idleCores.set(described.label, idleCores);
+    const outcomes = await runTrials(
+      { plan, topology: this.#topology, point, targets, round, tls, idleCores },
+      this.#observer,
+    );
     const { configs: kept } = this.#result;
     for (const { trial, configs } of outcomes) {
       const place = { target: trial.target, point: trial.point };
@@ -205,7 +212,19 @@ class Runner {
       for (const { isBuiltIn, text, ...config } of configs)
         kept.push({ ...place, ...config, text: isBuiltIn || plan.savesConfigs ? text : null });
     }
-    return outcomes.map(({ trial }) => trial);
+    return outcomes.map(({ trial }) => (plan.command === 'run' ? this.#fromFirstIdle(trial) : trial));
+  }
+
+  /**
+   * A running server keeps the memory of earlier rounds, so only before the first was it idle.
+   * @param {Trial} trial
+   */
+  #fromFirstIdle(trial) {
+    const { proxy } = trial;
+    const first = this.#result.trials[0]?.proxy;
+    return proxy && first
+      ? { ...trial, proxy: { ...proxy, idleMemoryBytes: Math.min(first.idleMemoryBytes, proxy.idleMemoryBytes) } }
+      : trial;
   }
 
   /**

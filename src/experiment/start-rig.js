@@ -19,6 +19,7 @@ import { addressFor } from './topology.js';
  * @property {ProxySpec[]} targets
  * @property {number} round
  * @property {import('../rig/certificate.js').Tls | null} tls
+ * @property {Map<string, number>} idleCores What each proxy uses with no load, from its first round at this point.
  */
 
 /**
@@ -33,6 +34,10 @@ import { addressFor } from './topology.js';
 export const BACKEND_ID = 'backend';
 /** An application gets this long to listen, or a longer --timeout. */
 const LEAST_START_MS = 30_000;
+const NOT_FRESH = {
+  code: 'memory-not-fresh',
+  message: 'A running proxy may reuse memory that it already has, so it has no memory per connection.',
+};
 
 /** @param {ProxySpec} spec */
 export const proxyIdOf = ({ name }) => `proxy ${name}`;
@@ -118,13 +123,17 @@ async function startBackend({ plan, topology, point, tls }, specs, cpus) {
  * @param {number[] | undefined} cpus
  * @returns {Promise<Pick<RunningTarget, 'url' | 'configs' | 'findings'>>}
  */
-async function startProxy({ topology, point, tls }, spec, backends, cpus) {
+async function startProxy({ plan, topology, point, tls }, spec, backends, cpus) {
   const { proxy: host, loads } = topology;
   const { load, proxyWorkers } = point;
   const urlOf = (/** @type {Endpoint[]} */ [{ address, port }]) =>
     `${tls ? 'wss' : 'ws'}://${hostAndPort(address, port)}${point.path ?? '/'}`;
   if (spec.pid !== null) await host.rig('attach', proxyIdOf(spec), spec.pid);
-  if (spec.programs.length === 0) return { url: spec.url ?? urlOf(backends), configs: [], findings: [] };
+  if (spec.programs.length === 0) {
+    // An origin alone leaves the path open.
+    const url = spec.url?.replace(/(?<=^\w+:\/\/[^/?]*)\/?$/, (end) => point.path ?? end) ?? urlOf(backends);
+    return { url, configs: [], findings: spec.pid !== null && plan.command === 'battle' ? [NOT_FRESH] : [] };
+  }
 
   const peakConnections = expectedPeak(load).connections;
   const setup = {

@@ -91,11 +91,9 @@ function withoutOthersCells(recording, load) {
  * @returns {Promise<(Partial<Trial> & { findings: Finding[] })[]>}
  */
 async function measure(session, running, cpus, observer, teardown) {
-  const { plan, point, round, topology } = session;
+  const { plan, point, round, topology, idleCores } = session;
   const loadPlan = aimLoad(session, running);
   const proxyIds = running.map(({ spec }) => proxyIdOf(spec));
-  // The proxies are idle while the workers start.
-  const idling = point.order === 'turns' ? topology.proxy.rig('idleCores', proxyIds).catch(() => []) : [];
   let load;
   try {
     load = await (observer.tracer?.startLoad(loadPlan) ?? startLoad(session, loadPlan, cpus));
@@ -104,7 +102,6 @@ async function measure(session, running, cpus, observer, teardown) {
     if (plan.command === 'run') throw error;
     return running.map(() => ({ findings: [startFinding('generator', error)] }));
   }
-  const idleCores = await idling;
   const lateMs = epochMs() - (plan.startAtEpochMs ?? Number.POSITIVE_INFINITY);
   const hasRig = running.some(
     ({ spec, backendIndex }) => spec.url === null || spec.pid !== null || backendIndex !== -1,
@@ -119,6 +116,11 @@ async function measure(session, running, cpus, observer, teardown) {
     actor: actorFor(topology, hasRig ? proxyIds[0] : null, teardown),
     // A host that is gone is noticed by `brokenTargets`.
     sample: (moment) => Promise.allSettled(rigHosts.map((host) => host.rig('sample', moment))),
+    async beforeTurns() {
+      const ids = proxyIds.filter((id) => !idleCores.has(id));
+      const found = await topology.proxy.rig('idleCores', ids).catch(() => []);
+      for (const [i, cores] of found.entries()) idleCores.set(ids[i], cores);
+    },
     async brokenTargets() {
       const ids = (await Promise.all(rigHosts.map((host) => host.rig('faultyIds').catch(() => [BACKEND_ID])))).flat();
       return indexes.filter((i) => ids.includes(BACKEND_ID) || ids.includes(proxyIdOf(running[i].spec)));
@@ -159,7 +161,7 @@ async function measure(session, running, cpus, observer, teardown) {
       cpus: ranOn ? { ...cpus, proxy: ranOn } : cpus,
       proxy:
         proxy?.usage && turns > 0
-          ? inOwnTime(proxy.usage, idleCores[i] ?? 0, recording, loadPlan)
+          ? inOwnTime(proxy.usage, idleCores.get(proxyIds[i]) ?? 0, recording, loadPlan)
           : (proxy?.usage ?? null),
       backend: ownBackend?.usage ?? null,
       served: ownBackend?.served[backendIndex] ?? null,

@@ -283,10 +283,9 @@ export class TargetLoad {
   }
 
   /** @type {Crowd['onConfirmed']} */
-  onConfirmed(dueAtMs) {
+  onConfirmed(pingedAtMs) {
     const atMs = this.nowMs();
-    const backlogMs = atMs - dueAtMs - PONG_COST_MS * this.#job.plan.amount;
-    if (backlogMs > 0) this.#counter.noteBacklog(backlogMs, atMs);
+    this.#counter.noteConfirmed(atMs - pingedAtMs - PONG_COST_MS * this.#job.plan.amount, atMs);
   }
 
   onFinished() {

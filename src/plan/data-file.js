@@ -126,14 +126,20 @@ function readRows(text, { delimiter, line, keys }, positions, mostRows, isOwn = 
  * @param {string[]} [options.names] Of the columns, where the file has no header.
  * @param {boolean} [options.reuses] Fewer rows will do.
  * @param {boolean} [options.wantsAll] A module may read any column.
+ * @param {string[]} [options.optional] Wanted only where the file has them.
  * @param {(index: number) => boolean} [options.isOwn] Whether this shard uses a row.
  * @returns {Data}
  */
-export function readData(path, wanted, rowCount, { names: given, reuses = false, wantsAll = false, isOwn } = {}) {
+export function readData(
+  path,
+  wanted,
+  rowCount,
+  { names: given, reuses = false, wantsAll = false, optional = [], isOwn } = {},
+) {
   const text = readText(path, MAX_DATA_BYTES);
   const header = given ? givenHeader(path, text, wanted, given) : findHeader(path, text, wanted);
   const { line, keys, names } = header;
-  const columns = [...new Set([...wanted, ...(wantsAll ? names : [])])].filter(
+  const columns = [...new Set([...wanted, ...optional, ...(wantsAll ? names : [])])].filter(
     (name) => name && keys.includes(canonical(name)),
   );
   if (columns.length === 0) throw new UsageError(`no {{column}} of ${path} is used in the URL, a header or a message`);

@@ -9,7 +9,7 @@ import { readPayload } from './payload.js';
 import { outsidePlaceholders, planScript } from './script.js';
 import { secretsInScript, secretsInSettings } from './secrets.js';
 import { findRivals } from './settings.js';
-import { fillPattern, isTemplate, placeholdersIn } from './template.js';
+import { fillPattern, isTemplate, placeholdersIn, placeholdersWithin } from './template.js';
 import { fillUrl } from './url.js';
 
 /** @import { Settings } from './settings.js' */
@@ -144,6 +144,7 @@ function planData(settings, plan, shard) {
   const data = readData(path, wanted, amount * urls.length, {
     names: names?.split(',').map((/** @type {string} */ name) => name.trim()),
     reuses,
+    optional: placeholdersWithin(script?.roles).filter((name) => name === 'seq' || name === 'uuid'),
     wantsAll: script?.roles.some(({ modulePath }) => modulePath !== null),
     isOwn: (row) => !shard || (row % amount) % shard.count === shard.index,
   });

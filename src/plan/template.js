@@ -1,3 +1,5 @@
+import { parseJson } from '../base/exact-json.js';
+
 const PLACEHOLDER = /\{\{\s*([\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .-]*?)\s*\}\}/gu;
 
 /** @typedef {(name: string) => string} Values What each placeholder stands for on one connection. */
@@ -35,7 +37,7 @@ export function compileText(text, spell) {
  */
 export function parseIfJson(text) {
   try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
+    return /^\s*[[{]/.test(text) ? parseJson(text) : text;
   } catch {
     return text;
   }

@@ -5,6 +5,7 @@ import { noCounts } from './recording.js';
 
 /** Counts and times one worker's connections to one target. */
 export class ConnectionCounter {
+  quickestHandshakeMs = Number.POSITIVE_INFINITY;
   #counts = noCounts().connections;
   #negotiated = {};
   #onlineMs = 0;
@@ -49,6 +50,7 @@ export class ConnectionCounter {
    */
   countOpened(handshakeMs, dueAtMs, atMs) {
     this.#onlineMs = this.#clock.read(atMs);
+    if (handshakeMs !== null) this.quickestHandshakeMs = Math.min(this.quickestHandshakeMs, handshakeMs);
     this.#open(handshakeMs, this.#onlineMs);
     this.#rate.note(1, dueAtMs, atMs);
     if (handshakeMs !== null) this.#growth?.note(handshakeMs);

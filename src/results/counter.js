@@ -11,6 +11,9 @@ import { Timings } from './timings.js';
 /** @import { Turn } from './rate-meter.js' */
 /** @import { PackedRecording } from './recording.js' */
 
+/** A handshake that takes longer has more in it than the way there and back. */
+const LONGEST_DISTANCE_MS = 100;
+
 /** Counts and times what one worker's users do to one target. */
 export class Counter {
   /** Messages that wait for a reply. */
@@ -126,9 +129,14 @@ export class Counter {
     this.#settle(1, plannedAtMs, atMs);
   }
 
-  /** @type {RateMeter['noteBacklog']} */
-  noteBacklog(backlogMs, readAtMs) {
-    if (this.#hasSentOneWay)
+  /**
+   * A pong takes no longer than the quickest handshake, unless it has waited behind our messages.
+   * @param {number} tookMs
+   * @param {number} readAtMs
+   */
+  noteConfirmed(tookMs, readAtMs) {
+    const backlogMs = tookMs - Math.min(this.connections.quickestHandshakeMs, LONGEST_DISTANCE_MS);
+    if (this.#hasSentOneWay && backlogMs > 0)
       for (const meter of [this.#messageRate, this.#byteRate]) meter.noteBacklog(backlogMs, readAtMs);
   }
 

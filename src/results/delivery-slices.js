@@ -23,7 +23,7 @@ function sliceIn({ byNumber }, number) {
  * @param {Slices['away'][string]} counts
  */
 function addAway({ away }, key, counts) {
-  away[key] ??= { members: 0, published: 0 };
+  away[key] ??= { drops: 0, published: 0 };
   addCounts(away[key], counts);
 }
 
@@ -66,7 +66,7 @@ export function cutOffByDrops({ sliceMs, absences, byNumber, away }, topics) {
   const missingCount = sumOf(touched, ({ received, byMembers, published }) =>
     Math.max(0, owedOf(published, (key) => topics[key].members) - byMembers - received),
   );
-  const owedToDropped = sumOf(touched, ({ published }) => owedOf(published, (key) => away[key]?.members ?? 0));
+  const owedToDropped = sumOf(touched, ({ published }) => owedOf(published, (key) => away[key]?.drops ?? 0));
   const owedByDropped = sumOf(Object.entries(away), ([key, { published }]) => published * (topics[key]?.members ?? 0));
   return Math.min(missingCount, owedToDropped + owedByDropped);
 }

@@ -160,8 +160,10 @@ export const isCapacity = ({ name }) => name.startsWith('capacity');
 /** @type {Metric[]} */
 const OF_PROXY = [
   metric('proxy.peakMemory', 'Peak memory', 'bytes', 'lower', (trial) => trial.proxy?.peakMemoryBytes),
-  metric('proxy.memoryPerConnection', 'Memory per connection', 'bytes', 'lower', ({ proxy, connections }) =>
-    proxy ? ratio(proxy.peakMemoryBytes - proxy.idleMemoryBytes, connections.peak) : null,
+  metric('proxy.memoryPerConnection', 'Memory per connection', 'bytes', 'lower', ({ proxy, connections, findings }) =>
+    proxy && !findings.some(({ code }) => code === 'memory-not-fresh')
+      ? ratio(proxy.peakMemoryBytes - proxy.idleMemoryBytes, connections.peak)
+      : null,
   ),
   metric('proxy.oldProcesses', 'Old workers', 'count', 'lower', worstLeftover('oldProcesses')),
   metric('proxy.oldMemory', "Old workers' memory", 'bytes', 'lower', worstLeftover('oldMemoryBytes')),

@@ -92,7 +92,8 @@ export class RateMeter {
     if (this.#count === 0) return undefined;
     return {
       count: this.#count,
-      inWindow: this.#inWindowCount,
+      // With a backlog, how many the server had read by the window's end is not known.
+      inWindow: this.#drainedAtMs > Number.NEGATIVE_INFINITY ? 0 : this.#inWindowCount,
       fromMs: thousandths(this.#fromReadingMs),
       toMs: thousandths(this.#fromReadingMs + Math.max(this.#activeMs + this.#stepMs, this.#plannedMs)),
     };

@@ -77,7 +77,7 @@ const slices = v.object({
   ),
   away: about(
     'By topic: drops of its members, and what dropped users had published.',
-    v.record(v.string(), v.object(amounts('members', 'published'))),
+    v.record(v.string(), v.object(amounts('drops', 'published'))),
   ),
 });
 
@@ -189,6 +189,7 @@ const recording = v.object({
     tlsVersion: v.optional(v.string()),
     cipher: v.optional(v.string()),
     keyExchange: v.optional(v.string()),
+    key: v.optional(about("The kind and size of the certificate's key.", v.string())),
     sessions: v.optional(v.literal('resumed')),
     extensions: v.optional(v.string()),
   }),

@@ -21,7 +21,12 @@ const homeOf = (program) => ({ home: resolve(CONFIGS_FOLDER, program.home) });
 const signalOf = ({ reload }) => reload.slice(0, 1).find((word) => word in constants.signals);
 
 /** @param {Program} program */
-export const nameOf = (program) => basename(program.command[0] === 'node' ? program.home : program.command[0]);
+export const nameOf = (program) =>
+  basename(
+    program.command[0] === 'node' && homeOf(program).home.startsWith(CONFIGS_FOLDER)
+      ? program.home
+      : program.command[0],
+  );
 
 /**
  * Mustache renders a misspelt name as nothing, which could leave a config valid and wrong.

@@ -26,7 +26,9 @@ import { Sampler } from '../host/sampler.js';
  * @property {() => Promise<unknown>} [beforeKill]
  */
 
-const IDLE_LOOK_MS = 100;
+/** Long enough for a timer of a second. */
+const IDLE_LOOK_MS = 1000;
+const NEGLIGIBLE_CORES = 0.001;
 /** After a change, processes may come and go for this long. Those that it has started and are still there must last. */
 const CHANGING_MS = 1000;
 /** @type {Accounts} */
@@ -105,12 +107,14 @@ export class Service {
   /** What it uses with no load, such as for health checks: the lesser of two looks, which passes over a one-off. */
   async idleCores() {
     const meter = new CpuMeter(this.#pids);
-    const readings = [await meter.read()];
-    while (readings.length < 3) readings.push(await sleep(IDLE_LOOK_MS).then(() => meter.read()));
-    if (!readings.every(({ isExact }) => isExact)) return 0;
-    return Math.min(
-      ...[1, 2].map((i) => (readings[i].cpuMs - readings[i - 1].cpuMs) / (readings[i].atMs - readings[i - 1].atMs)),
-    );
+    const look = async () => {
+      const from = await meter.read();
+      await sleep(IDLE_LOOK_MS);
+      const to = await meter.read();
+      return from.isExact && to.isExact ? (to.cpuMs - from.cpuMs) / (to.atMs - from.atMs) : 0;
+    };
+    const cores = await look();
+    return cores < NEGLIGIBLE_CORES ? 0 : Math.min(cores, await look());
   }
 
   /** @param {Moment} moment */

@@ -78,7 +78,8 @@ export class InflatingInbox {
     this.#socket = socket;
     this.#deflate = deflate;
     this.#listener = listener;
-    this.#reader = Object.assign(new FrameReader({ isServer: false, maxPayload, deflate }), { listener });
+    this.#reader = new FrameReader({ isServer: false, maxPayload, deflate });
+    this.#reader.listener = listener;
   }
 
   /**
@@ -108,6 +109,8 @@ export class InflatingInbox {
   }
 
   release() {
-    this.#deflate.cleanup();
+    this.#reader.listener = null;
+    // Closing zlib in mid-message would use up one of the few slots that `ws` has for the whole process.
+    this.whenParsed(() => this.#deflate.cleanup());
   }
 }

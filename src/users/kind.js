@@ -97,7 +97,7 @@
  * @property {() => void} onSettled It is ready, or never will be.
  * @property {(user: Member, identity: Identity, atMs: number) => void} onSending
  * @property {(identity: Identity, failure: Failure, lostCount: number) => void} onDropped
- * @property {(dueAtMs: number) => void} onConfirmed The pong behind its last message has come, and was due then.
+ * @property {(pingedAtMs: number) => void} onConfirmed The ping behind its last message has been answered.
  * @property {() => void} onFinished
  * @property {(user: Member, identity: Identity, hadOpened: boolean, failure: Failure | null) => void} onEnded
  */

@@ -26,10 +26,9 @@ const UNRESPONSIVE = { code: 'unresponsive', detail: 'at the end it answered nei
  */
 export class User {
   #phase = CONNECTING;
-  #handshakeMs = Number.NaN;
   #pingedAtMs = Number.NaN;
-  /** For the ping behind its last message. */
-  #pongDueAtMs = Number.POSITIVE_INFINITY;
+  /** @type {number | null} Until the pong comes to the ping behind its last message, where no reply confirms that. */
+  #unconfirmedSinceMs = null;
   /** The server has yet to show that it was there until the end. */
   #owesProof = false;
   #isLeaving = false;
@@ -81,7 +80,6 @@ export class User {
   /** @type {ConnectionListener['onOpen']} */
   onOpen(handshakeMs, atMs) {
     this.#phase = SETTING_UP;
-    this.#handshakeMs = handshakeMs;
     this.#setup = this.#kind.setUp(this, this.#connection, this.#identity, atMs);
     this.#crowd.onOpened(this.#identity, this.#connection, handshakeMs, atMs);
   }
@@ -104,8 +102,8 @@ export class User {
 
   onPong() {
     this.#setup?.onPong();
-    if (this.#pongDueAtMs < Number.POSITIVE_INFINITY) this.#crowd.onConfirmed(this.#pongDueAtMs);
-    this.#pongDueAtMs = Number.POSITIVE_INFINITY;
+    if (this.#unconfirmedSinceMs !== null) this.#crowd.onConfirmed(this.#unconfirmedSinceMs);
+    this.#unconfirmedSinceMs = null;
     if (this.isClosing) this.#owesProof = false;
   }
 
@@ -130,8 +128,7 @@ export class User {
   /** @param {number} atMs */
   #endSending(atMs) {
     const isUnconfirmed = this.#activity?.needsConfirmation;
-    // A pong takes no longer than the handshake did, unless it waits behind our messages.
-    if (isUnconfirmed) this.#pongDueAtMs = atMs + this.#handshakeMs;
+    if (isUnconfirmed) this.#unconfirmedSinceMs = atMs;
     if (!this.#holdsOpen) return this.close(atMs);
     if (isUnconfirmed) this.#connection.ping();
     this.#enter(HOLDING, atMs);

@@ -41,6 +41,7 @@ describe('--backend', { concurrency: 2 }, () => {
       const keys = { ...USERS, url: 'ws://127.0.0.1:1/rpc', backend: 'node app.mjs {{port}}', messages: 3 };
       const file = testFile(t, keys, { 'app.mjs': APP });
       const { result } = await stepped(0, 'battle', file, '--proxies control,nginx');
+      assertFindings(result, { has: 'backend-uncounted' });
       const records = recordsIn(dirname(file[0]));
       assert.deepEqual(
         records.map((record) => [countOf([record], 'c'), countOf([record], 'm'), processState(record.pid)]),

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -8,13 +9,14 @@ import { readProc } from '../../src/host/proc.js';
 import { battleOf } from '../support/battles.js';
 import { assertFindings } from '../support/findings.js';
 import { assertNothingLeft, descendants, midTrial } from '../support/processes.js';
-import { echoCommand } from '../support/servers.js';
+import { echoCommand, wsServer } from '../support/servers.js';
 import {
   absent,
   findingCodes,
   folderWith,
   HELD_OR_LATE,
   measured,
+  metricOf,
   needs,
   needsLinux,
   ROOT,
@@ -166,6 +168,22 @@ test("a user's config, command and running proxy take part, from outside the che
     Array(3).fill([10, true]),
   );
   assert.equal((await echo.stop()).messages, 10);
+  const [mine, , running] = result.trials;
+  assertFindings(result, { lacks: 'backend-uncounted' });
+  assertFindings(mine, { lacks: 'memory-not-fresh' });
+  assertFindings(running, { has: 'memory-not-fresh' });
+  assert.equal(metricOf(running, 'proxy.memoryPerConnection'), null);
+});
+
+test('a running proxy is asked for --path, and a pid that carries no load voids its trial', needsLinux(), async (t) => {
+  const paths = new Set();
+  const { url } = await wsServer(t, { verifyClient: ({ req }) => paths.add(req.url) });
+  const sleeper = spawn('sleep', ['60']);
+  t.after(() => sleeper.kill());
+  const proxies = [{ name: 'running', url, pid: sleeper.pid }];
+  const { trial } = await battleOf(t, 3, { proxies, amount: 10, messages: 20 }, '--path /ws/');
+  assertFindings(trial, { has: 'proxy-idle' });
+  assert.deepEqual([...paths], ['/ws/']);
 });
 
 test('a planted delay is called, and breaks a threshold relative to the control', async (t) => {

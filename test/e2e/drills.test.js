@@ -218,7 +218,7 @@ describe('commands', { concurrency: 3 }, () => {
 
   test('a drop before the first event was not asked for', async (t) => {
     const { url } = await cuttingServer(t, { afterMs: 200 });
-    const { trial } = await measured(FAILED_OR_LATE, USERS, '--duration 2s --at 1800ms:run:true', url);
+    const { trial } = await measured(FAILED_OR_LATE, USERS, '--duration 3s --at 1500ms:run:true', url);
     assert.deepEqual([trial.connections.reconnected, trial.expected.dropped, trial.events[0].dropped], [20, 0, 0]);
     assertFindings(trial, { lacks: ['no-reconnect', 'pid-ended'] });
   });

@@ -141,7 +141,11 @@ test('of one server under two URLs, each is sent to first about as often', async
   assertWithin(a.filter((place, i) => place < b[i]).length, 90, 210, 'the number of times that /a went first');
 });
 
-for (const flags of ['-A 1 --reply none', '-A 2 --publishers 1'])
+for (const flags of [
+  '-A 1 -M 100 --reply none',
+  '-A 1 --rate 500 --duration 200ms --reply none',
+  '-A 2 -M 100 --publishers 1',
+])
   test(`messages that await no reply go no faster than the server reads them, with ${flags}`, async (t) => {
     const [timesMs, sockets] = [[], []];
     const server = await wsServer(t, {
@@ -152,7 +156,6 @@ for (const flags of ['-A 1 --reply none', '-A 2 --publishers 1'])
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 8);
       },
     });
-    const { trial } = await stepped(0, server.url, '-W 1 -M 100 -B 64', flags);
-    const { fromMs, toMs } = trial.spans.messages;
-    assert.ok(toMs - fromMs > timesMs.at(-1) - timesMs[0] - trial.handshake.maxMs - 50, `${toMs - fromMs} ms`);
+    const { trial } = await stepped(HELD_OR_LATE, server.url, '-W 1 -B 64', flags);
+    assertWithin(metricOf(trial, 'messages.rate'), 0, (1000 * timesMs.length) / (timesMs.at(-1) - timesMs[0] - 150));
   });

@@ -13,10 +13,53 @@ test('a price is sent and expected as a number, and a code with a leading zero a
   const heard = [];
   const onMessage = (socket, data) => heard.push(JSON.parse(data)) && socket.send(String(data));
   const server = await wsServer(t, { onMessage });
-  const step = '{ request: { id: a, price: 10.50, zip: 01234 }, expect: { price: 10.50 } }';
+  const step = '{ request: { id: a, price: 10.50, zip: 01234, far: 1e3 }, expect: { price: 10.50 } }';
   const folder = folderWith(t, { 'test.yaml': `users: [{ share: 1.0, loop: [${step}] }]` });
   await stepped(0, 'run', [join(folder, 'test.yaml')], server.url, '-A 1');
-  assert.deepEqual(heard, [{ id: 'a', price: 10.5, zip: '01234' }]);
+  assert.deepEqual(heard, [{ id: 'a', price: 10.5, zip: '01234', far: 1000 }]);
+});
+
+test('a 64-bit id keeps its digits, and is not taken for its neighbour', async (t) => {
+  const [order, other] = ['1234567890123456789', '1234567890123456790'];
+  const heard = [];
+  const { url } = await wsServer(t, {
+    onMessage: (socket, data) =>
+      socket.send(`{"id":${heard.push(String(data))},"result":{"order":${order},"other":${other}}}`),
+  });
+  const loop = [
+    {
+      name: 'buy',
+      request: `{"method":"buy","params":[${other}]}`,
+      expect: { result: { order } },
+      capture: { order: 'result.order' },
+    },
+    {
+      name: 'cancel',
+      request: { method: 'cancel', params: ['{{order}}'] },
+      expect: { result: { other: '{{order}}' } },
+    },
+  ];
+  const { steps } = (await stepped(1, testFile(t, { ...one, protocol: 'json-rpc', users: [{ loop }] }), url)).trial;
+  assert.deepEqual([steps.buy.errors, steps.cancel.errors], [{}, { 'unexpected-reply': 1 }]);
+  assert.deepEqual(
+    heard.map((text) => /\[(.*)\]/.exec(text)[1]),
+    [other, order],
+  );
+  const folder = folderWith(t, { 'test.yaml': `users: [{ loop: [{ send: { order: ${order} } }] }]` });
+  await refused(/test.yaml:1: a number is too long/, [join(folder, 'test.yaml')], url);
+});
+
+test("a column named uuid or seq takes the place of wsbattle's own", async (t) => {
+  const heard = [];
+  const { url } = await wsServer(t, { onMessage: (_socket, data) => heard.push(String(data)) });
+  const keys = { ...one, data: 'users.csv', users: [{ loop: [{ send: '{{uuid}} {{seq}}' }] }] };
+  await stepped(0, testFile(t, keys, { 'users.csv': 'uuid,seq\ndevice,77\n' }), url);
+  assert.deepEqual(heard, ['device 77']);
+});
+
+test('a placeholder without quotes is refused with its line', (t) => {
+  const folder = folderWith(t, { 'test.yaml': 'url: ws://127.0.0.1:1\nmessage: { id: {{id}} }' });
+  return refused(/test.yaml:2: a value that starts with \{\{ goes in quotes/, [join(folder, 'test.yaml')]);
 });
 
 test('a test file that was pasted with its fence is told so', (t) =>

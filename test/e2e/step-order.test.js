@@ -1,6 +1,7 @@
 // Steps that overlap, race or outlast their pass.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { compare } from '../../src/index.js';
 import { stepped, testFile } from '../support/applications.js';
 import { assertFindings } from '../support/findings.js';
 import { wsServer } from '../support/servers.js';
@@ -48,12 +49,16 @@ test('the late answer to a wait that gave up gives no time to the next, and a re
   });
   const body = `await user.request({ id: \`u\${Math.random()}\` });
     await user.send('job');
-    await Promise.race([user.wait('done', { name: 'done' }), user.think(300)])`;
+    await Promise.race([user.wait('done', { name: 'done' }), user.wait('failed'), user.think(300)])`;
   const file = withModule(t, body, { messages: 3, threshold: ['step.done.p50<1s', 'step.request.p50<10s'] });
   const { trial, result } = await stepped(3, file, url);
   assertFindings(trial, { has: 'unpaired-waits' });
   assert.deepEqual([trial.steps.done.latency, trial.steps.request.latency.count], [null, 3]);
   assert.match(result.outcome.summary, /^Undecided: 1 threshold/);
+  const sound = { ...trial, findings: [], steps: { ...trial.steps, done: trial.steps.request } };
+  const { outcome, notes } = await compare({ ...result, trials: [sound] }, result);
+  assert.equal(outcome.exitCode, 3);
+  assert.match(notes.join(), /no sound step.done.p50/);
 });
 
 test('passes that overlap each use their own capture', async (t) => {

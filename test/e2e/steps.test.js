@@ -131,6 +131,7 @@ test('where nobody sends, a feed that dies before the window ends fails, and a s
   const [failed, held] = await Promise.all([stepped(1, file, dying.url), stepped(0, file, slow.url)]);
   assert.deepEqual(failed.trial.steps.news.errors, { 'wait-timeout': 2 });
   assert.equal(held.trial.steps.news.count, 4);
+  await stepped(HELD_OR_LATE, file, slow.url, '--interval 50ms');
 });
 
 test('replies go by their order only where nothing else comes', async (t) => {

@@ -12,7 +12,7 @@ function burn(cpuMs) {
   for (const endMs = usedMs() + cpuMs; usedMs() < endMs; );
 }
 
-if (fault === 'idles-at-percent') setInterval(burn, 20, number / 5);
+if (fault === 'idles-at-percent') setInterval(burn, 500, 5 * number);
 
 /** What happens to a client's message, given the ways to pass it on and to answer it. */
 const FAULTS = {

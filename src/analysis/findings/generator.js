@@ -9,6 +9,7 @@ export const LEAST_SATURATED_MS = 400;
 const LEAST_SATURATED_SHARE = 0.2;
 const MISSED_SCHEDULE_MS = 100;
 const STALL_MS = 700;
+const MOST_MODULE_SHARE = 0.5;
 const OVER_BUSY = `over ${formatShare(SATURATED_SHARE)} busy`;
 
 /** @param {Trial} trial */
@@ -68,6 +69,20 @@ export const GENERATOR_FINDINGS = {
       );
     },
     remedy: moreGenerator,
+  },
+  'generator-module-slow': {
+    severity: 'warning',
+    setsPace: true,
+    check({ rtt, plannedToSent, window, connections, errors }, { generator, duration, stages }) {
+      if (!generator || !duration || stages || !rtt || plannedToSent || Object.keys(errors).length > 0) return null;
+      // A closed loop waits either for the server or for its next payload.
+      const share = 1 - (rtt.count * rtt.meanMs) / (connections.opened * window.elapsedMs);
+      return (
+        share > MOST_MODULE_SHARE &&
+        `Connections spent ${formatShare(share)} of the window waiting for the --generator module, which set the rate.`
+      );
+    },
+    remedy: 'Have it make its payloads ahead of time.',
   },
   'generator-saturated-opening': {
     severity: 'warning',

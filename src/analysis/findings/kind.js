@@ -12,6 +12,7 @@
  * @property {boolean} [isUnfair] The trial is not ranked.
  * @property {boolean} [withholdsRates] Our own waiting is in the rates, so they are left out.
  * @property {(trial: Trial) => string[]} [withholdsSteps] Only these steps' times are left out.
+ * @property {boolean} [withholdsMemory] There is no memory per connection.
  * @property {string} [fails] The planned load was not carried. This is what the summary calls it.
  * @property {boolean} [withholdsTimes] Round trips were recorded that may be wrong, so they are left out.
  */

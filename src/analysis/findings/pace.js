@@ -80,12 +80,14 @@ const usersDueAt = (stages, atMs) =>
  */
 function shortStage({ stages: all, window }, { duration, share = 1 }, slackMs) {
   const stages = window.elapsedMs + 1 < Number(duration) ? all.slice(0, -1) : all;
-  const index = stages.findIndex(({ users, open, startMs, durationMs }) => {
+  let errorCount = 0;
+  const index = stages.findIndex(({ users, open, startMs, durationMs, errors }) => {
+    // Each failure may have cost a user, and has its own place in the report.
+    errorCount += sumOf(Object.values(errors), Number);
     const dueCount = Math.min(users, usersDueAt(stages, startMs + durationMs - slackMs));
-    return durationMs > 0 && open + 1 < REACHED_SHARE * Number(share) * dueCount;
+    return durationMs > 0 && open + errorCount + 1 < REACHED_SHARE * Number(share) * dueCount;
   });
-  // Failures have their own place in the report.
-  if (index === -1 || stages.slice(0, index + 1).some(({ errors }) => Object.keys(errors).length > 0)) return null;
+  if (index === -1) return null;
   const { users, open } = stages[index];
   return `Stage ${index + 1} ended with ${formatCount(open)} of its ${counted(Math.round(Number(share) * users), 'user')} connected, as handshakes fell behind.`;
 }

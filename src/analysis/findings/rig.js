@@ -11,6 +11,9 @@ import { LEAST_SATURATED_MS } from './generator.js';
 const SHARED_SATURATED_SHARE = 0.85;
 /** With fewer for each backend, chance alone would leave one well short. */
 const LEAST_BALANCED_CONNECTIONS = 20;
+/** A process is idle below both: a share of a core, and less than any system call for each message or handshake. */
+const IDLE_SHARE = 0.001;
+const LEAST_CPU_MS_EACH = 0.0005;
 
 /** @type {NonNullable<FindingKind['check']>} */
 function countMismatch({ served, connections, messages, errors, findings }, workload) {
@@ -31,6 +34,18 @@ function countMismatch({ served, connections, messages, errors, findings }, work
     !(isCovered && (isExact || wasCutShort)) &&
     `The generator counted ${counted(connections.opened, 'connection')} and ${counted(messages.sent, 'message')}, but the backend ` +
       `${formatCount(served.connections)} and ${formatCount(served.messages)}.`
+  );
+}
+
+/** @type {NonNullable<FindingKind['check']>} */
+function proxyIsIdle({ proxy, rtt, handshake, findings }, { duration }) {
+  if (!proxy || findings.some(({ code }) => code.startsWith('proxy-'))) return null;
+  const carriedCount = (rtt?.count ?? 0) + (duration ? 0 : (handshake?.count ?? 0));
+  const mostCpuMs = proxy.cpuMs + proxy.cpuStepMs;
+  return (
+    mostCpuMs < IDLE_SHARE * proxy.elapsedMs &&
+    mostCpuMs < LEAST_CPU_MS_EACH * carriedCount &&
+    'The sampled process and its descendants used next to no CPU, so the load did not go through them.'
   );
 }
 
@@ -64,6 +79,11 @@ export const RIG_FINDINGS = {
   'proxy-did-not-start': { severity: 'void', isTargetsFault: true },
   'proxy-died': { severity: 'void', isTargetsFault: true },
   'proxy-frozen': { severity: 'void', isTargetsFault: true },
+  'proxy-idle': {
+    severity: 'void',
+    check: proxyIsIdle,
+    remedy: 'Give the pid of the process that carries the load, or a command that stays its parent.',
+  },
   'backend-did-not-start': { severity: 'void' },
   'backend-died': { severity: 'void' },
   'backend-frozen': { severity: 'void' },
@@ -150,6 +170,18 @@ export const RIG_FINDINGS = {
       );
     },
     remedy: 'Check that the config names every backend, and the way it balances.',
+  },
+  'backend-uncounted': {
+    severity: 'note',
+    checkWhole: ({ trials }) =>
+      trials.some((trial) => trial.proxy && trial.backend && !trial.served) &&
+      trials.every(({ served }) => !served) &&
+      'This backend keeps no counts, so it was not checked that each proxy passed the load on to it.',
+  },
+  'memory-not-fresh': {
+    severity: 'note',
+    withholdsMemory: true,
+    remedy: 'Let wsbattle start it, with a command.',
   },
   'proxy-missing': { severity: 'note' },
   'config-full': { severity: 'note', checkWhole: configIsFull },

@@ -38,6 +38,14 @@ export const TARGET_FINDINGS = {
           ? "Make each connection's message its own with {{id}}, and match that in --expect REGEX; or take any message for the reply with --reply any."
           : 'Say what a reply looks like with --expect REGEX or --reply echo, or take any message for one with --reply any.',
   },
+  'deflate-declined': {
+    severity: 'warning',
+    check: ({ negotiated, connections }, { deflate }) =>
+      Boolean(deflate) &&
+      connections.opened > 0 &&
+      !negotiated.extensions &&
+      'The server declined --deflate, so nothing was compressed.',
+  },
   'repeated-id': {
     severity: 'warning',
     withholdsTimes: true,

@@ -1,4 +1,5 @@
 // GraphQL over WebSocket, as the graphql-ws library speaks it.
+import { parseJson, writeJson } from '../../base/exact-json.js';
 
 /** @import { Link, Protocol, ProtocolOptions } from '../protocol.js' */
 
@@ -26,7 +27,7 @@ export default class GraphqlWs {
   }
 
   open() {
-    this.#link.write(JSON.stringify({ type: 'connection_init', payload: this.#parameters }));
+    this.#link.write(writeJson({ type: 'connection_init', payload: this.#parameters }));
   }
 
   /** @type {Protocol['request']} */
@@ -36,13 +37,13 @@ export default class GraphqlWs {
 
   /** @type {Protocol['send']} */
   send(payload, id) {
-    this.#link.write(JSON.stringify({ id: String(id), type: 'subscribe', payload }));
+    this.#link.write(writeJson({ id: String(id), type: 'subscribe', payload }));
   }
 
   /** @param {string} text */
   receive(text) {
     const link = this.#link;
-    const { type, id, payload } = JSON.parse(text) ?? {};
+    const { type, id, payload } = parseJson(text) ?? {};
     if (type === 'next' && !(payload instanceof Object)) throw new Error('a next has no payload');
     if (type === 'error' || (type === 'next' && payload.errors?.length > 0)) {
       const result = type === 'error' ? { errors: payload } : payload;

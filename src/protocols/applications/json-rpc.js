@@ -1,4 +1,5 @@
 // JSON-RPC 2.0.
+import { parseJson, writeJson } from '../../base/exact-json.js';
 
 /** @import { Link, Protocol } from '../protocol.js' */
 
@@ -12,8 +13,7 @@ export function check(payload) {
 
 /** @implements {Protocol} */
 export default class JsonRpc {
-  /** @type {string | undefined} */
-  #lastMethod;
+  #lastRequest = '';
   #link;
 
   /** @param {Link} link */
@@ -23,18 +23,18 @@ export default class JsonRpc {
 
   /** @type {Protocol['request']} */
   request({ method, params }, id) {
-    this.#lastMethod = method;
-    this.#link.write(JSON.stringify({ jsonrpc: '2.0', id, method, params }));
+    this.#lastRequest = writeJson({ jsonrpc: '2.0', id, method, params });
+    this.#link.write(this.#lastRequest);
   }
 
   /** @type {Protocol['send']} */
   send({ method, params }) {
-    this.#link.write(JSON.stringify({ jsonrpc: '2.0', method, params }));
+    this.#link.write(writeJson({ jsonrpc: '2.0', method, params }));
   }
 
   /** @param {string} text */
   receive(text) {
-    const parsed = JSON.parse(text);
+    const parsed = parseJson(text);
     if (Array.isArray(parsed)) for (const message of parsed) this.#take(message);
     else this.#take(parsed, text);
   }
@@ -55,14 +55,13 @@ export default class JsonRpc {
 
   /**
    * The server's own requests have ids too, from a count of its own.
-   * @param {{ id?: unknown, method: unknown }} call
+   * @param {{ id?: unknown }} call
    * @param {string} [text]
    */
   #takeCall(call, text) {
-    const { id = null, method } = call;
+    const { id = null } = call;
     // An echo server would hand this answer back, and it would pass for the reply.
-    if (id !== null && method !== this.#lastMethod)
-      this.#link.write(JSON.stringify({ jsonrpc: '2.0', id, result: null }));
+    if (id !== null && text !== this.#lastRequest) this.#link.write(writeJson({ jsonrpc: '2.0', id, result: null }));
     this.#link.push(call, text);
   }
 }

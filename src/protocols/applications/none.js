@@ -1,4 +1,5 @@
 // No protocol: text or JSON. A reply has its request's id, or else is the next message.
+import { writeJson } from '../../base/exact-json.js';
 import { parseIfJson } from '../../plan/template.js';
 import { reportsError } from '../json.js';
 import { BY_ORDER } from '../protocol.js';
@@ -28,7 +29,7 @@ export default class Plain {
    */
   #idOf(message) {
     const id = message?.[this.#field];
-    return typeof id === 'string' || typeof id === 'number' ? String(id) : BY_ORDER;
+    return typeof id === 'string' || typeof id === 'number' || typeof id === 'bigint' ? String(id) : BY_ORDER;
   }
 
   /** @param {unknown} payload */
@@ -39,7 +40,7 @@ export default class Plain {
 
   /** @param {unknown} payload */
   send(payload) {
-    this.#link.write(typeof payload === 'string' || Buffer.isBuffer(payload) ? payload : JSON.stringify(payload));
+    this.#link.write(typeof payload === 'string' || Buffer.isBuffer(payload) ? payload : writeJson(payload));
   }
 
   /** @param {string} text */

@@ -1,4 +1,5 @@
 // Socket.IO 4, over Engine.IO's WebSocket transport.
+import { parseJson, writeJson } from '../../base/exact-json.js';
 import { reportsError } from '../json.js';
 
 /** @import { Link, Protocol, ProtocolOptions } from '../protocol.js' */
@@ -71,12 +72,12 @@ export default class SocketIo {
 
   /** @type {Protocol['request']} */
   request(payload, id) {
-    this.#write(PACKET.event, id + JSON.stringify(payload));
+    this.#write(PACKET.event, id + writeJson(payload));
   }
 
   /** @type {Protocol['send']} */
   send(payload) {
-    this.#write(PACKET.event, JSON.stringify(payload));
+    this.#write(PACKET.event, writeJson(payload));
   }
 
   /**
@@ -92,7 +93,7 @@ export default class SocketIo {
     if (this.#attachmentCount > 0) this.#takeAttachment();
     else if (text[0] === ENGINE.message) this.#takePacket(text, false);
     else if (text === ENGINE.ping) this.#link.write(ENGINE.pong);
-    else if (text[0] === ENGINE.open) this.#write(PACKET.connect, JSON.stringify(this.#auth) ?? '');
+    else if (text[0] === ENGINE.open) this.#write(PACKET.connect, writeJson(this.#auth) ?? '');
     else if (text === ENGINE.close) this.#link.fail('the server closed the session');
     else if (!/^[36]/.test(text)) throw new Error('this is no Engine.IO packet');
   }
@@ -118,7 +119,7 @@ export default class SocketIo {
       this.#heldPacket = text;
       return;
     }
-    const data = text.length > head.length ? JSON.parse(text.slice(head.length)) : undefined;
+    const data = text.length > head.length ? parseJson(text.slice(head.length)) : undefined;
     switch (text[1]) {
       case PACKET.ack:
       case PACKET.binaryAck:

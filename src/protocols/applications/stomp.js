@@ -1,4 +1,5 @@
 // STOMP 1.2.
+import { writeJson } from '../../base/exact-json.js';
 import { parseIfJson } from '../../plan/template.js';
 import { checkBrackets } from '../json.js';
 
@@ -27,7 +28,7 @@ const unescaped = (text) => text.replace(/\\./g, (pair) => UNESCAPES[pair] ?? pa
 
 /** @param {{ command: string, headers?: object, body?: unknown }} frame */
 export function encodeFrame({ command, headers, body = '' }) {
-  const text = typeof body === 'string' ? body : JSON.stringify(body);
+  const text = typeof body === 'string' ? body : writeJson(body);
   // The headers of CONNECT have no escapes, for the sake of STOMP 1.0.
   const spell = command === 'CONNECT' ? (/** @type {unknown} */ part) => String(part).replace(/[\r\n]/g, '') : escaped;
   const lines = Object.entries({ ...headers, ...(text && { 'content-length': Buffer.byteLength(text) }) }).map(

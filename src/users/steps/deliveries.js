@@ -123,8 +123,8 @@ export class Mailbox {
 
   noteDrop() {
     const { bySlice } = this.#stamping.counter;
-    for (const key of this.#joined.keys()) bySlice?.countAway(key, { members: 1, published: 0 });
-    for (const [key, published] of this.#publishedCounts ?? []) bySlice?.countAway(key, { members: 0, published });
+    for (const key of this.#joined.keys()) bySlice?.countAway(key, { drops: 1, published: 0 });
+    for (const [key, published] of this.#publishedCounts ?? []) bySlice?.countAway(key, { drops: 0, published });
   }
 
   /**

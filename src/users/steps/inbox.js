@@ -36,7 +36,7 @@ export class Inbox {
   #pushes;
   /** How many of those came after the last that a wait took. */
   #untakenCount = 0;
-  /** @type {Waiter | null} */
+  /** @type {Waiter[] | null} */
   #givenUp = null;
   #user;
   #counter;
@@ -90,9 +90,9 @@ export class Inbox {
     this.#counter.countDoubtfulWait(name, () => this.#user.quote(asText(message)));
   }
 
-  /** @param {Waiter} waiter Its answer may still come, and a later wait could take that for its own. */
-  noteGivenUp(waiter) {
-    this.#givenUp = waiter;
+  /** @param {Waiter[]} waiters An answer may still come, and a later wait could take that for its own. */
+  noteGivenUp(waiters) {
+    this.#givenUp = waiters;
   }
 
   /** @param {object} pass */
@@ -122,7 +122,7 @@ export class Inbox {
     const index = this.#waits?.findIndex((wait) => wait.isFor(message)) ?? -1;
     this.#untakenCount = index === -1 ? Math.min(this.#untakenCount + 1, MOST_KEPT_PUSHES) : 0;
     const waiter = index === -1 ? undefined : this.#waits?.splice(index, 1)[0];
-    if (this.#givenUp?.isFor(message)) {
+    if (this.#givenUp?.some((wait) => wait.isFor(message))) {
       this.#givenUp = null;
       if (waiter) this.#doubt(waiter, message);
     }

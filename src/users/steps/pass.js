@@ -18,6 +18,7 @@ import { Thought } from './thought.js';
  * @property {Counter['steps']} steps
  * @property {import('./deliveries.js').Mailbox | null} mailbox
  * @property {boolean} hasHadPush A wait of its loop has been answered.
+ * @property {boolean} isFeedOwed The feed has yet to show that it outlived the window.
  * @property {(atMs: number) => boolean} isPastWindow
  * @property {() => Promise<void>} sentOneWay Resolves when the next message may follow.
  * @property {(pause: Thought, untilMs: number) => void} addPause
@@ -108,18 +109,15 @@ export class Pass {
   /** The waits that have lost a race, to another wait or else to a pause. */
   #callOffLosers() {
     const { inbox } = this.#owner.channel;
-    for (const wait of inbox.waitsOf(this)) {
-      this.#callOff(wait);
-      if (!this.#hasWaitWon && this.#firstSentAtMs > Number.NEGATIVE_INFINITY) inbox.noteGivenUp(wait);
-    }
+    const losers = inbox.waitsOf(this);
+    for (const wait of losers) this.#callOff(wait);
+    const hasSent = this.#firstSentAtMs > Number.NEGATIVE_INFINITY;
+    if (losers.length > 0 && hasSent && !this.#hasWaitWon) inbox.noteGivenUp(losers);
   }
 
-  /**
-   * The window has ended. What the server still owes it is waited for.
-   * @param {boolean} isFeedOwed
-   */
-  cutShort(isFeedOwed) {
-    if (isFeedOwed && this.#idling instanceof Question) return;
+  /** The window has ended. What the server still owes it is waited for. */
+  cutShort() {
+    if (this.#owner.isFeedOwed && this.#idling instanceof Question) return;
     if (this.#idling || this.#moreIdling?.size) this.stop();
   }
 
@@ -327,6 +325,7 @@ export class Pass {
       this.#endIdling(question);
       this.#hasWaitWon = true;
       owner.hasHadPush ||= !this.#isSetup;
+      owner.isFeedOwed &&= !this.#isPastWindow(atMs);
     }
     return this.#settle(atMs);
   }

@@ -1,3 +1,4 @@
+import { writeJson } from '../../base/exact-json.js';
 import { isFoundIn } from './search.js';
 
 /**
@@ -6,7 +7,7 @@ import { isFoundIn } from './search.js';
  */
 export function asText(value) {
   try {
-    return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+    return typeof value === 'string' ? value : (writeJson(value) ?? '');
   } catch {
     return '(JSON that is nested too deeply)';
   }
@@ -21,7 +22,7 @@ export function asText(value) {
  */
 export function matches(pattern, value) {
   if (typeof pattern !== 'object' || pattern === null)
-    return pattern === value || (typeof value === 'number' && pattern === String(value));
+    return pattern === value || ((typeof value === 'number' || typeof value === 'bigint') && pattern === String(value));
   if (pattern instanceof RegExp) return isFoundIn(pattern, asText(value));
   if (typeof value !== 'object' || value === null) return false;
   if (Array.isArray(pattern) && (!Array.isArray(value) || (pattern.length === 0 && value.length > 0))) return false;

@@ -73,6 +73,7 @@ export class Session {
     this.#part = part;
     this.#limit = part.loop ? part.limit : 0;
     this.data = data;
+    this.isFeedOwed = part.isFeedOwed;
     const { counter } = part;
     this.counter = counter;
     this.steps = counter.steps;
@@ -153,10 +154,10 @@ export class Session {
 
   /** @param {number} atMs */
   drive(atMs) {
-    const { loop, isPaced, isFeedOwed } = this.#part;
+    const { loop, isPaced } = this.#part;
     if (this.isPastWindow(atMs)) {
       if (!isPaced) this.stopSending();
-      for (const pass of [...this.#passes]) pass.cutShort(isFeedOwed && !this.#isLeaving);
+      for (const pass of [...this.#passes]) pass.cutShort();
     }
     if (loop && !isPaced && this.#passes.length === 0 && this.hasMoreToSend) this.#start(loop, atMs, atMs);
     return this.#isEnded || !this.isDone;
@@ -178,6 +179,7 @@ export class Session {
 
   leave() {
     this.#isLeaving = true;
+    this.isFeedOwed = false;
   }
 
   /** @param {number} atMs */
@@ -262,8 +264,9 @@ export class Session {
   end() {
     if (this.#isEnded) return;
     this.#isEnded = true;
+    this.isFeedOwed = false;
     this.onPong();
-    for (const pass of [...this.#passes]) pass.cutShort(false);
+    for (const pass of [...this.#passes]) pass.cutShort();
     this.channel.end();
     for (const pass of [...this.#passes]) pass.stop();
   }

@@ -39,9 +39,11 @@ export class Walk {
     const pass = this.#pass;
     /** @type {Lookup} */
     const lookup = (name) => {
-      if (name === 'seq') return String(pass.number);
       if (name === 'stamp') return pass.stamp(topicOf(lookup));
-      if (name !== 'uuid') return pass.captured?.[name] ?? pass.data[name] ?? env[name];
+      const own = pass.captured?.[name] ?? pass.data[name];
+      if (own !== undefined) return own;
+      if (name === 'seq') return String(pass.number);
+      if (name !== 'uuid') return env[name];
       this.#uuid ??= randomUUID();
       return this.#uuid;
     };

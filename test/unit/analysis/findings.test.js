@@ -52,7 +52,7 @@ const staged = (...stages) => ({
     durationMs,
     users,
     open,
-    errors: {},
+    errors: { reset: 1 },
     steps: {},
   })),
 });
@@ -243,6 +243,24 @@ const CASES = {
       { ...staged([0, 0, 200, 0], [0, 3000, 200, 29]), workload: { share: 0.5 } },
     ],
     [staged([0, 2000, 100, 50], [2000, 1000, 100, 100]), { ...staged([0, 3000, 200, 100]), workload: { share: 0.5 } }],
+  ],
+  'proxy-idle': [
+    /next to no CPU/,
+    [{ proxy: { cpuMs: 0, cpuStepMs: 0.001 } }],
+    [{ proxy: { cpuMs: 0, cpuStepMs: 10 } }, { proxy: { cpuMs: 1, cpuStepMs: 0.001 }, rtt: { count: 20 } }],
+  ],
+  'generator-module-slow': [
+    /90% of the window/,
+    [{ workload: { generator: true }, plannedToSent: null, rtt: { meanMs: 1 } }],
+    [
+      { workload: { generator: true }, plannedToSent: null, rtt: { meanMs: 9 } },
+      { workload: { generator: true }, rtt: { meanMs: 1 } },
+    ],
+  ],
+  'deflate-declined': [
+    /declined/,
+    [{ workload: { deflate: true } }],
+    [{ workload: { deflate: true }, negotiated: { extensions: 'permessage-deflate' } }],
   ],
   'mostly-cut-off': [
     /cost 400 messages, while 3 got/,

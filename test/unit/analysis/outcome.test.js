@@ -117,3 +117,9 @@ test('a capacity step with a backlog has not held', () => {
     ['held', 'broke', 'limited'],
   );
 });
+
+test('a limit relative to a proxy that failed is undecided', () => {
+  const before = () => ({ cpuMs: 9000, messages: { sent: 30_000, answered: 100, lost: 29_900 } });
+  const thresholds = ['before:errors.rate<=100%', 'after:proxy.cpuPerMessage<before+5%'];
+  assert.equal(exitCode({ before, after: () => ({}) }, thresholds), 3);
+});

@@ -24,7 +24,7 @@ test('no loss near an absence is blamed on the server, and every loss a slice aw
       }
       for (const absence of absences.toSorted((a, b) => a.atMs - b.atMs)) {
         nowMs = absence.atMs;
-        counters[absence.worker].countAway('topic', { members: MEMBERS, published: 0 });
+        counters[absence.worker].countAway('topic', { drops: MEMBERS, published: 0 });
         counters[absence.worker].noteAbsence(absence.awayMs, true);
       }
       const isNear = (sentMs, slackMs) =>
@@ -49,11 +49,11 @@ function cutOffAfter(publishedAtMs, away, droppedAtMs) {
 }
 
 test('a drop explains no more than its user was owed, or had published', () => {
-  assert.equal(cutOffAfter(2000, { members: 1, published: 0 }, 2100), 10);
-  assert.equal(cutOffAfter(2000, { members: 0, published: 3 }, 2100), 60);
+  assert.equal(cutOffAfter(2000, { drops: 1, published: 0 }, 2100), 10);
+  assert.equal(cutOffAfter(2000, { drops: 0, published: 3 }, 2100), 60);
 });
 
 test('losses of the warm-up are explained only by a drop soon after it', () => {
-  const cutOff = (droppedAtMs) => cutOffAfter(0, { members: 20, published: 0 }, droppedAtMs);
+  const cutOff = (droppedAtMs) => cutOffAfter(0, { drops: 20, published: 0 }, droppedAtMs);
   assert.deepEqual([cutOff(1100), cutOff(3000)], [200, 0]);
 });

@@ -1,0 +1,38 @@
+// JSON whose whole numbers keep their digits: one that a double cannot hold, such as a 64-bit id, is a BigInt.
+import { createRequire } from 'node:module';
+
+/** It may also match inside a text, which only costs time. */
+const LONG_NUMBER = /[:,[]\s*-?(?:9\d{15}|\d{17})/;
+const require = createRequire(import.meta.url);
+
+/** @returns {typeof import('lossless-json')} Several times slower than the built-in, and seldom needed. */
+const lossless = () => require('lossless-json');
+
+/** @param {string} digits */
+export const isTooLongForNumber = (digits) =>
+  /^-?[1-9]\d{15,999}$/.test(digits) && !Number.isSafeInteger(Number(digits));
+
+/**
+ * @param {string} text
+ * @returns {any}
+ */
+export function parseJson(text) {
+  if (!LONG_NUMBER.test(text)) return JSON.parse(text);
+  return lossless().parse(text, null, {
+    parseNumber: (digits) => (isTooLongForNumber(digits) ? BigInt(digits) : Number(digits)),
+    onDuplicateKey: ({ newValue }) => newValue,
+  });
+}
+
+/**
+ * @param {unknown} value
+ * @returns {string}
+ */
+export function writeJson(value) {
+  try {
+    return JSON.stringify(value);
+  } catch (error) {
+    if (!/BigInt/.test(String(error))) throw error;
+    return String(lossless().stringify(value));
+  }
+}
