@@ -101,7 +101,8 @@ test("SIGINT in mid-turn keeps each target's counts, and leaves nothing", needsL
   const file = scenarioFile(t, { ...PACED, duration: '50s', proxies: ['control', 'http-proxy'] });
   const run = start(['battle', file, '--json'], { env: { TMPDIR } });
   const pids = await midTrial(run, 20);
-  await sleep(1000);
+  // The proxies are first watched at rest, for up to two seconds.
+  await sleep(3000);
   run.child.kill('SIGINT');
   const { code, result } = await run.done;
   assertOutcome(130, result, code);
