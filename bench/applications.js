@@ -13,12 +13,12 @@ const USER_COUNT = 100;
 const REQUEST_COUNTS = [200, 1200];
 const BROADCAST = { userCount: USER_COUNT, intervalMs: 40, bytes: 100 };
 /**
- * At the first rate each delivery takes a read of its own. At the second a core is full, and a read finds several.
+ * At the first rate each delivery takes a read of its own. At the second a read often finds several.
  * Even the short runs get a whole rehearsal, so that it drops out of the difference.
  */
 const BROADCASTS = {
   '25,000/s': { ...BROADCAST, publisherCount: 10, counts: [100, 350] },
-  '250,000/s': { ...BROADCAST, publisherCount: 100, counts: [100, 200] },
+  '125,000/s': { ...BROADCAST, publisherCount: 100, intervalMs: 80, counts: [100, 200] },
 };
 const ROW_COUNT = 1e6;
 const HELD_COUNTS = [2000, 12_000];

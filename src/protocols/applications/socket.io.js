@@ -6,8 +6,7 @@ import { reportsError } from '../json.js';
 
 const ENGINE = { open: '0', close: '1', ping: '2', pong: '3', message: '4' };
 const PACKET = { connect: '0', disconnect: '1', event: '2', ack: '3', refusal: '4', binaryEvent: '5', binaryAck: '6' };
-/** After the two types: attachments, namespace and id. */
-const HEAD = /^4[0-6](?:(\d+)-)?(?:\/[^,]*,?)?(\d*)/;
+const ZERO = '0'.charCodeAt(0);
 const URL_PARTS = /^(\w+:\/\/[^/?]*)([^?]*)\??(.*)$/s;
 
 export const ignoresBytes = true;
@@ -40,6 +39,9 @@ export function check(payload) {
   if (!Array.isArray(payload) || typeof payload[0] !== 'string')
     throw new Error('a Socket.IO payload reads [event, ...arguments]');
 }
+
+/** @param {number} code */
+const isDigit = (code) => code >= ZERO && code <= ZERO + 9;
 
 /** @param {unknown} data */
 function listOf(data) {
@@ -91,47 +93,51 @@ export default class SocketIo {
   /** @param {string} text */
   receive(text) {
     if (this.#attachmentCount > 0) this.#takeAttachment();
-    else if (text[0] === ENGINE.message) this.#takePacket(text, false);
+    else if (text[0] === ENGINE.message) this.#takePacket(text);
     else if (text === ENGINE.ping) this.#link.write(ENGINE.pong);
     else if (text[0] === ENGINE.open) this.#write(PACKET.connect, writeJson(this.#auth) ?? '');
     else if (text === ENGINE.close) this.#link.fail('the server closed the session');
     else if (!/^[36]/.test(text)) throw new Error('this is no Engine.IO packet');
   }
 
+  /** @param {string} text A packet that has binary arguments. */
+  #holdPacket(text) {
+    const [, count, rest] = /^4.(\d+)-(.*)$/s.exec(text) ?? [];
+    if (!count) throw new Error('this is no Socket.IO packet');
+    this.#heldPacket = ENGINE.message + (text[1] === PACKET.binaryAck ? PACKET.ack : PACKET.event) + rest;
+    this.#attachmentCount = Number(count);
+    if (this.#attachmentCount === 0) this.#takePacket(this.#heldPacket);
+  }
+
   #takeAttachment() {
     if (--this.#attachmentCount > 0) return;
-    this.#takePacket(this.#heldPacket, true);
+    this.#takePacket(this.#heldPacket);
     this.#heldPacket = '';
   }
 
-  /**
-   * @param {string} text
-   * @param {boolean} hasItsAttachments
-   */
-  #takePacket(text, hasItsAttachments) {
+  /** @param {string} text The two types, then perhaps a namespace, an id and JSON. */
+  #takePacket(text) {
     const link = this.#link;
-    const found = HEAD.exec(text);
-    if (!found) throw new Error('this is no Socket.IO packet');
-    // By index, since taking a match apart as a list runs an iterator.
-    const { 0: head, 1: attachments, 2: id } = found;
-    if (attachments && !hasItsAttachments && Number(attachments) > 0) {
-      this.#attachmentCount = Number(attachments);
-      this.#heldPacket = text;
-      return;
-    }
-    const data = text.length > head.length ? parseJson(text.slice(head.length)) : undefined;
-    switch (text[1]) {
+    const type = text[1];
+    if (type === PACKET.binaryAck || type === PACKET.binaryEvent) return this.#holdPacket(text);
+    const idStart = text[2] === '/' ? text.indexOf(',') + 1 || text.length : 2;
+    let id = 0;
+    let at = idStart;
+    for (; isDigit(text.charCodeAt(at)); at++) id = 10 * id + (text.charCodeAt(at) - ZERO);
+    const data = at < text.length ? parseJson(text.slice(at)) : undefined;
+    switch (type) {
       case PACKET.ack:
-      case PACKET.binaryAck:
-        return void (reportsError(listOf(data)[0]) ? link.error(Number(id), data) : link.reply(Number(id), data));
+        return void (reportsError(listOf(data)[0]) ? link.error(id, data) : link.reply(id, data));
       case PACKET.event:
-      case PACKET.binaryEvent:
-        if (id) this.#write(PACKET.ack, `${id}[]`);
+        if (at > idStart) this.#write(PACKET.ack, `${text.slice(idStart, at)}[]`);
         return link.push(listOf(data), text);
       case PACKET.connect:
         return link.opened();
-      default:
+      case PACKET.disconnect:
+      case PACKET.refusal:
         return link.fail(data ?? 'the server disconnected this socket');
+      default:
+        throw new Error('this is no Socket.IO packet');
     }
   }
 }
