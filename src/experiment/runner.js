@@ -13,6 +13,7 @@ import { makeResult } from '../results/result.js';
 import { makeTls } from '../rig/certificate.js';
 import { findCapacity, unlessPastLimits } from './capacity.js';
 import { easyShareOfRate } from './fit-rate.js';
+import { IdleCores } from './idle-cores.js';
 import { takeInventory } from './inventory.js';
 import { completeObserver } from './observer.js';
 import { rotated } from './order.js';
@@ -31,8 +32,7 @@ const MOST_FITTINGS = 3;
 class Runner {
   /** @type {Map<string, Promise<Session['tls']>>} */
   #certificates = new Map();
-  /** @type {Map<string, Session['idleCores']>} By point. */
-  #idleCores = new Map();
+  #idleCores = new IdleCores();
   #plan;
   #topology;
   #observer;
@@ -199,8 +199,7 @@ class Runner {
     ];
     this.#observer.onTrialStart(description.filter(Boolean).join(', '));
     const tls = await this.#certificateFor(point);
-    const idleCores = this.#idleCores.get(described.label) ?? new Map();
-    this.#idleCores.set(described.label, idleCores);
+    const idleCores = this.#idleCores;
     const outcomes = await runTrials(
       { plan, topology: this.#topology, point, targets, round, tls, idleCores },
       this.#observer,

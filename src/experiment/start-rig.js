@@ -19,7 +19,7 @@ import { addressFor } from './topology.js';
  * @property {ProxySpec[]} targets
  * @property {number} round
  * @property {import('../rig/certificate.js').Tls | null} tls
- * @property {Map<string, number>} idleCores What each proxy uses with no load, from its first round at this point.
+ * @property {import('./idle-cores.js').IdleCores} idleCores
  */
 
 /**

@@ -116,11 +116,7 @@ async function measure(session, running, cpus, observer, teardown) {
     actor: actorFor(topology, hasRig ? proxyIds[0] : null, teardown),
     // A host that is gone is noticed by `brokenTargets`.
     sample: (moment) => Promise.allSettled(rigHosts.map((host) => host.rig('sample', moment))),
-    async beforeTurns() {
-      const ids = proxyIds.filter((id) => !idleCores.has(id));
-      const found = await topology.proxy.rig('idleCores', ids).catch(() => []);
-      for (const [i, cores] of found.entries()) idleCores.set(ids[i], cores);
-    },
+    beforeTurns: () => idleCores.learn(proxyIds, point, topology.proxy),
     async brokenTargets() {
       const ids = (await Promise.all(rigHosts.map((host) => host.rig('faultyIds').catch(() => [BACKEND_ID])))).flat();
       return indexes.filter((i) => ids.includes(BACKEND_ID) || ids.includes(proxyIdOf(running[i].spec)));
@@ -161,7 +157,7 @@ async function measure(session, running, cpus, observer, teardown) {
       cpus: ranOn ? { ...cpus, proxy: ranOn } : cpus,
       proxy:
         proxy?.usage && turns > 0
-          ? inOwnTime(proxy.usage, idleCores.get(proxyIds[i]) ?? 0, recording, loadPlan)
+          ? inOwnTime(proxy.usage, idleCores.of(proxyIds[i], point) ?? 0, recording, loadPlan)
           : (proxy?.usage ?? null),
       backend: ownBackend?.usage ?? null,
       served: ownBackend?.served[backendIndex] ?? null,

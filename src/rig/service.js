@@ -113,8 +113,9 @@ export class Service {
       const to = await meter.read();
       return from.isExact && to.isExact ? (to.cpuMs - from.cpuMs) / (to.atMs - from.atMs) : 0;
     };
-    const cores = await look();
-    return cores < NEGLIGIBLE_CORES ? 0 : Math.min(cores, await look());
+    const first = await look();
+    const cores = first < NEGLIGIBLE_CORES ? 0 : Math.min(first, await look());
+    return cores < NEGLIGIBLE_CORES ? 0 : cores;
   }
 
   /** @param {Moment} moment */
