@@ -161,6 +161,18 @@ export async function graphqlServer(t) {
     },
   };
   const sockets = new WebSocketServer({ server: web });
+  // Parsing and checking a query can take milliseconds, which are the server's own too.
+  sockets.on('connection', (socket) => {
+    const send = socket.send.bind(socket);
+    let arrivedAtMs;
+    socket.on('message', () => {
+      arrivedAtMs = performance.now();
+    });
+    socket.send = (text, ...rest) => {
+      if (text.includes('"slow"')) record.delaysMs.splice(-1, 1, performance.now() - arrivedAtMs);
+      send(text, ...rest);
+    };
+  });
   const onConnect = ({ connectionParams }) => connectionParams?.token !== 'bad';
   useServer({ schema, roots, onConnect, onSubscribe: () => record.note('operation') }, sockets);
   t.after(() => {
