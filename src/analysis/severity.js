@@ -26,12 +26,18 @@ export const isRankable = (trial) =>
 export const shortfallsOf = (trial) => kindsIn(trial).flatMap(({ fails }) => fails ?? []);
 
 /**
- * Whether wsbattle has left figures out, since they may be wrong.
+ * Whether wsbattle has left this figure out, since it may be wrong. Times that a note leaves out are none that this
+ * kind of load could have had.
  * @param {Trial} trial
+ * @param {import('../results/metrics.js').Metric} metric
  */
-export const hasWithheld = (trial) =>
+export const hasWithheld = (trial, { name, dimension }) =>
   kindsIn(trial).some(
-    (kind) => kind.withholdsTimes || kind.withholdsSteps || kind.withholdsRates || kind.withholdsMemory,
+    (kind) =>
+      (kind.withholdsTimes && kind.severity !== 'note' && /^(rtt|plannedToReply|step)\./.test(name)) ||
+      (kind.withholdsSteps && name.startsWith('step.')) ||
+      (kind.withholdsRates && (dimension === 'rate' || dimension === 'bandwidth')) ||
+      (kind.withholdsMemory && name === 'proxy.memoryPerConnection'),
   );
 
 /**

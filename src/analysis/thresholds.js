@@ -75,7 +75,7 @@ function judge({ metric, operator, holds, reference, factor, offset }, group, ot
   if (!group.trials.some((trial) => isMeasured(trial) || hasTargetFailed(trial)))
     return { state: 'undecided', evidence: 'not judged, since the trial could not be measured' };
   const sample = wholeSample(group, metric);
-  if (!sample && group.trials.some(hasWithheld))
+  if (!sample && group.trials.some((trial) => hasWithheld(trial, metric)))
     return { state: 'undecided', evidence: 'no figure that can be trusted' };
   if (!sample) return { state: 'broken', evidence: 'no samples' };
   const base = reference ? wholeSample(other, metric) : constantLike(sample, 0);
@@ -121,7 +121,11 @@ const withNilAsZero = (metric) =>
  */
 function lacksMetric(groups, metric) {
   const trials = groups.flatMap((group) => group.trials);
-  return trials.some(isRankable) && !trials.some(hasWithheld) && valuesOf(trials, metric).length === 0;
+  return (
+    trials.some(isRankable) &&
+    !trials.some((trial) => hasWithheld(trial, metric)) &&
+    valuesOf(trials, metric).length === 0
+  );
 }
 
 /**

@@ -123,3 +123,18 @@ test('a limit relative to a proxy that failed is undecided', () => {
   const thresholds = ['before:errors.rate<=100%', 'after:proxy.cpuPerMessage<before+5%'];
   assert.equal(exitCode({ before, after: () => ({}) }, thresholds), 3);
 });
+
+test('a threshold skips a point that lacks its metric, unless that very figure was withheld', () => {
+  const result = fakeBattle({ a: () => ({}) }, { thresholds: ['rtt.p99<1s'], repeats: 1 });
+  const [point] = result.plan.points;
+  const statusWith = (code) => {
+    const lacking = { ...result.trials[0], point: 'other', rtt: null, ...found(code) };
+    const plan = { ...result.plan, points: [point, { ...point, label: 'other' }] };
+    return outcomeOf({ ...result, plan, trials: [...result.trials, lacking] }).status;
+  };
+  assert.deepEqual(['connects-untimed', 'memory-not-fresh', 'repeated-id'].map(statusWith), [
+    'held',
+    'held',
+    'unmeasured',
+  ]);
+});
