@@ -35,7 +35,9 @@ test('races end with the window, of answers and of feeds', async (t) => {
   const { url } = await wsServer(t, { onConnection: (socket) => socket.send('news') });
   const race =
     "await Promise.race([user.wait('done|news', { name: 'done' }), user.wait('failed', { name: 'failed' })])";
-  for (const body of [`await user.send('done'); ${race}; await user.think(60_000)`, race])
+  const asking = (between) => `await user.send('done'); ${between}; ${race}; await user.think(60_000)`;
+  // After a request, the winner's message is there before the race begins.
+  for (const body of [asking(''), asking("await user.request({ id: 'a' })"), race])
     await stepped(0, withModule(t, body, { duration: '300ms', timeout: '5s' }), url);
 });
 

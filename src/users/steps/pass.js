@@ -44,6 +44,8 @@ export class Pass {
   #hasSettledAny = false;
   /** A wait has been answered since the last one began. */
   #hasWaitWon = false;
+  /** That one's message was there already, and its rivals in a race may yet begin. */
+  #isWinFresh = false;
   /** Steps that wait for a message or a moment. */
   #pendingCount = 0;
   #idleSinceMs;
@@ -257,11 +259,16 @@ export class Pass {
     if (!Number.isNaN(sentAtMs)) question.beganAtMs = sentAtMs;
     question.pattern = pattern;
     this.#pendingCount++;
-    this.#hasWaitWon = false;
+    this.#hasWaitWon &&= this.#isWinFresh;
     // A feed may end with the window. One that has never pushed is waited for, or it would pass in silence.
     if (hasHadPush && this.#firstSentAtMs === Number.NEGATIVE_INFINITY) this.#beginIdling(question);
     if (hasHadPush) inbox.noteSpares(question, this.#firstSentAtMs);
     inbox.wait(question, this.#isSetup ? Number.NEGATIVE_INFINITY : this.#firstSentAtMs);
+    if (!this.#hasWaitWon) return;
+    this.#isWinFresh = true;
+    queueMicrotask(() => {
+      this.#isWinFresh = false;
+    });
   }
 
   /** @type {StepApi['think']} */
