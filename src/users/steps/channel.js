@@ -48,8 +48,12 @@ export class Channel {
   /** Of the message being read. The first push in it stands for all of it. */
   #arrivedChars = 0;
   #unreadWriteCount = 0;
-  /** @type {Map<unknown, Waiter> | null} Null while empty: a new Map costs less than emptying one, and dies young. */
-  #requests = null;
+  /** @type {Waiter | null} The request that went out when no other waited. Most users never need more. */
+  #oldest = null;
+  /** @type {unknown} */
+  #oldestId;
+  /** @type {Map<unknown, Waiter> | null} Null while empty. */
+  #later = null;
   /** @type {Set<unknown> | null} */
   #expiredIds = null;
   /** @type {NodeJS.Timeout | undefined} */
@@ -87,9 +91,36 @@ export class Channel {
     return this.#protocol.open !== undefined;
   }
 
+  /** @param {unknown} id */
+  #waiterOf(id) {
+    return this.#oldest && id === this.#oldestId ? this.#oldest : this.#later?.get(id);
+  }
+
+  /**
+   * @param {unknown} id That no other request waits with.
+   * @param {Waiter} waiter
+   */
+  #add(id, waiter) {
+    if (this.#oldest || this.#later) this.#later = (this.#later ?? new Map()).set(id, waiter);
+    else {
+      this.#oldest = waiter;
+      this.#oldestId = id;
+    }
+  }
+
+  /**
+   * @param {unknown} id
+   * @param {Waiter} waiter The first request with that id.
+   */
+  #remove(id, waiter) {
+    if (waiter === this.#oldest) this.#oldest = waiter.behind;
+    else if (waiter.behind) this.#later?.set(id, waiter.behind);
+    else if (this.#later?.delete(id) && this.#later.size === 0) this.#later = null;
+  }
+
   /** @param {Waiter} waiter */
   open(waiter) {
-    this.#requests = new Map([[OPENING, waiter]]);
+    this.#add(OPENING, waiter);
     this.#protocol.open?.();
   }
 
@@ -106,15 +137,14 @@ export class Channel {
       if (id === this.#lastOwnId || /^\d+$/.test(id)) this.#doubtfulId = id;
       this.#lastOwnId = id;
     }
-    this.#requests ??= new Map();
-    let last = this.#requests.get(id);
+    let last = this.#waiterOf(id);
     if (id === BY_ORDER || last) {
       this.#hasGuessed = true;
       this.#counter.countGuess();
     }
     while (last?.behind) last = last.behind;
     if (last) last.behind = waiter;
-    else this.#requests.set(id, waiter);
+    else this.#add(id, waiter);
     // The late reply to the earlier request would pass for this one's.
     if (this.#expiredIds?.has(id)) queueMicrotask(() => this.#giveUp());
   }
@@ -187,22 +217,12 @@ export class Channel {
    * @param {boolean} isError
    */
   #answer(id, message, isError) {
-    const waiter = this.#requests?.get(id);
+    const waiter = this.#waiterOf(id);
     this.#isLookalike ||= !waiter && id === this.#doubtfulId && !this.#expiredIds?.has(id);
     if (!waiter || (id === BY_ORDER && this.inbox.isAwaited(message))) return false;
     this.#remove(id, waiter);
     waiter.take(message, isError, this.#arrivedAtMs);
     return true;
-  }
-
-  /**
-   * @param {unknown} id
-   * @param {Waiter} waiter The first request with that id.
-   */
-  #remove(id, { behind }) {
-    if (behind) this.#requests?.set(id, behind);
-    else if (this.#requests?.size === 1) this.#requests = null;
-    else this.#requests?.delete(id);
   }
 
   /** @type {Link['push']} */
@@ -216,7 +236,7 @@ export class Channel {
 
   /** @type {Link['fail']} */
   fail(words) {
-    const opening = this.#requests?.get(OPENING);
+    const opening = this.#waiterOf(OPENING);
     const quote = asText(words);
     if (!opening)
       return this.#drop({
@@ -242,32 +262,32 @@ export class Channel {
    * @param {number} beforeMs
    */
   expire(beforeMs) {
-    if (this.#requests) this.#expireRequests(this.#requests, beforeMs);
+    if (this.#oldest) this.#expireRequest(this.#oldestId, this.#oldest, beforeMs);
+    if (this.#later) for (const [id, waiter] of this.#later) this.#expireRequest(id, waiter, beforeMs);
     this.inbox.expire(beforeMs);
   }
 
   /**
-   * @param {Map<unknown, Waiter>} requests
+   * @param {unknown} id
+   * @param {Waiter} waiter
    * @param {number} beforeMs
    */
-  #expireRequests(requests, beforeMs) {
-    for (const [id, waiter] of requests) {
-      if (waiter.beganAtMs >= beforeMs) continue;
-      this.#remove(id, waiter);
-      this.#expiredIds ??= new Set();
-      if (this.#expiredIds.add(id).size > MOST_EXPIRED_IDS)
-        this.#expiredIds.delete(this.#expiredIds.values().next().value);
-      waiter.fail(NO_REPLY);
-      if (waiter.behind) this.#giveUp();
-    }
+  #expireRequest(id, waiter, beforeMs) {
+    if (waiter.beganAtMs >= beforeMs) return;
+    this.#remove(id, waiter);
+    this.#expiredIds ??= new Set();
+    if (this.#expiredIds.add(id).size > MOST_EXPIRED_IDS)
+      this.#expiredIds.delete(this.#expiredIds.values().next().value);
+    waiter.fail(NO_REPLY);
+    if (waiter.behind) this.#giveUp();
   }
 
   end() {
     this.#isEnded = true;
     clearInterval(this.#heartbeat);
-    const waiters = [...(this.#requests?.values() ?? []), ...this.inbox.end()];
-    this.#requests?.clear();
-    this.#requests = null;
+    const waiters = [...(this.#oldest ? [this.#oldest] : []), ...(this.#later?.values() ?? []), ...this.inbox.end()];
+    this.#later?.clear();
+    this.#oldest = this.#later = null;
     for (const waiter of waiters) {
       if (waiter.behind) waiters.push(waiter.behind);
       waiter.fail(CONNECTION_LOST);

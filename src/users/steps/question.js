@@ -31,6 +31,8 @@ export class Question {
   plannedAtMs = Number.NaN;
   beganAtMs = nowMs();
   #isPatternSlow = false;
+  #expect;
+  #needs;
   #next;
 
   /**
@@ -39,11 +41,12 @@ export class Question {
    * @param {Options} options
    * @param {Next} next
    */
-  constructor(pass, name, options, next) {
+  constructor(pass, name, { expect, needs }, next) {
     this.pass = pass;
     this.#next = next;
     this.name = name;
-    this.options = options;
+    this.#expect = expect;
+    this.#needs = needs;
   }
 
   /**
@@ -78,12 +81,12 @@ export class Question {
    * @param {boolean} isError
    */
   #faultIn(message, isError) {
-    const { expect, needs } = this.options;
+    const expect = this.#expect;
     if (isError && !asksForError(expect)) return { code: 'error-reply', detail: 'the reply was an error' };
     if (expect !== undefined && !this.#matches(expect, message))
       return { code: 'unexpected-reply', detail: 'the reply did not match expect' };
     if (this.#isPatternSlow) return SLOW_PATTERN;
-    const lacking = needs?.find((path) => (valueAt(message, path) ?? null) === null);
+    const lacking = this.#needs?.find((path) => (valueAt(message, path) ?? null) === null);
     return lacking && { code: 'capture-missing', detail: `the reply had no ${lacking.join('.')} to capture` };
   }
 

@@ -50,8 +50,10 @@ export class Session {
   /** The setup is the first. */
   #startedCount = 0;
   #limit;
-  /** @type {Pass[]} */
-  #passes = [];
+  /** @type {Pass | null} The pass that began when no other ran. Most users never have more. */
+  #lonePass = null;
+  /** @type {Set<Pass> | null} */
+  #morePasses = null;
   /** @type {(() => void)[] | null} Sends that wait for the server to read. */
   #heldBack = null;
   /** @type {(() => void) | null} */
@@ -81,6 +83,14 @@ export class Session {
     this.channel = new Channel(user, connection, counter, channelParts);
   }
 
+  get #passes() {
+    return [...(this.#lonePass ? [this.#lonePass] : []), ...(this.#morePasses ?? [])];
+  }
+
+  get #passCount() {
+    return (this.#lonePass ? 1 : 0) + (this.#morePasses?.size ?? 0);
+  }
+
   /** Captured values count as secrets. */
   get lastPayload() {
     const { lastWritten } = this.channel;
@@ -99,7 +109,7 @@ export class Session {
   }
 
   get isDone() {
-    return !this.hasMoreToSend && this.#passes.length === 0;
+    return !this.hasMoreToSend && this.#passCount === 0;
   }
 
   /**
@@ -109,7 +119,8 @@ export class Session {
    */
   #start(program, atMs, plannedAtMs) {
     const pass = new Pass(this, this.#startedCount++, atMs, plannedAtMs);
-    this.#passes.push(pass);
+    if (this.#lonePass) this.#morePasses = (this.#morePasses ?? new Set()).add(pass);
+    else this.#lonePass = pass;
     try {
       program(pass);
     } catch (error) {
@@ -147,7 +158,7 @@ export class Session {
     if (this.#startedCount === 0) this.#start((pass) => pass.endAfter(this.#setUp(pass)), atMs, atMs);
     if (this.#connection.congestedAtMs === 0) this.flush();
     this.expire(atMs);
-    if (this.#isEnded || this.#passes.length > 0) return false;
+    if (this.#isEnded || this.#passCount > 0) return false;
     this.mailbox?.enrol();
     return true;
   }
@@ -157,9 +168,9 @@ export class Session {
     const { loop, isPaced } = this.#part;
     if (this.isPastWindow(atMs)) {
       if (!isPaced) this.stopSending();
-      for (const pass of [...this.#passes]) pass.cutShort();
+      for (const pass of this.#passes) pass.cutShort();
     }
-    if (loop && !isPaced && this.#passes.length === 0 && this.hasMoreToSend) this.#start(loop, atMs, atMs);
+    if (loop && !isPaced && this.#passCount === 0 && this.hasMoreToSend) this.#start(loop, atMs, atMs);
     return this.#isEnded || !this.isDone;
   }
 
@@ -167,7 +178,7 @@ export class Session {
   send(atMs, plannedAtMs) {
     const { loop } = this.#part;
     this.counter.noteLateness(1, atMs, plannedAtMs);
-    if (this.#passes.length >= MOST_PASSES_IN_FLIGHT) {
+    if (this.#passCount >= MOST_PASSES_IN_FLIGHT) {
       this.counter.countError(TOO_MANY_PASSES.code, 1, () => TOO_MANY_PASSES.detail);
       this.#user.giveUp(TOO_MANY_PASSES);
     } else if (loop) this.#start(loop, atMs, plannedAtMs);
@@ -254,10 +265,8 @@ export class Session {
 
   /** @param {Pass} pass */
   onPassEnded(pass) {
-    const passes = this.#passes;
-    // Their order does not matter, and splice would make a list each time.
-    passes[passes.indexOf(pass)] = passes[passes.length - 1];
-    passes.pop();
+    if (pass === this.#lonePass) this.#lonePass = null;
+    else this.#morePasses?.delete(pass);
     if (!this.#isEnded) this.#user.continueSoon();
   }
 
@@ -266,8 +275,8 @@ export class Session {
     this.#isEnded = true;
     this.isFeedOwed = false;
     this.onPong();
-    for (const pass of [...this.#passes]) pass.cutShort();
+    for (const pass of this.#passes) pass.cutShort();
     this.channel.end();
-    for (const pass of [...this.#passes]) pass.stop();
+    for (const pass of this.#passes) pass.stop();
   }
 }
