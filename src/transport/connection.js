@@ -1,4 +1,5 @@
 import { clientFrame, closePayload, joined, OPCODE, serverFramePieces } from '../wire/frames.js';
+import { borrowTextFrame, giveAwayTextFrame } from '../wire/text-frames.js';
 import { InflatingInbox, PlainInbox } from './inbox.js';
 import { classifySocketError } from './socket-errors.js';
 import { acceptDeflate, newKey } from './upgrade.js';
@@ -197,6 +198,14 @@ export class Connection {
    */
   send(payload, binary) {
     this.write(clientFrame(binary ? OPCODE.binary : OPCODE.text, payload, this.windowBits));
+  }
+
+  /** @param {string} text */
+  sendText(text) {
+    const frame = this.windowBits === 0 && borrowTextFrame(text);
+    if (!frame) return this.send(Buffer.from(text), false);
+    this.write(frame);
+    if (this.hasUnwrittenBytes) giveAwayTextFrame(text);
   }
 
   /** Holds writes back until `uncork`, to make one of them. */

@@ -29,7 +29,7 @@ export class Heartbeat {
     const { connection } = this;
     if (!connection.isOpen || connection.congestedAtMs !== 0) return;
     this.#counter.countUntimed();
-    connection.send(Buffer.from(text), false);
+    connection.sendText(text);
   }
 
   /** @type {ConnectionListener['onOpen']} */

@@ -1,5 +1,3 @@
-// The global of this name is a getter, which each message would call.
-import { Buffer } from 'node:buffer';
 import { messageOf } from '../../base/errors.js';
 import { checkBrackets } from '../../protocols/json.js';
 import { BY_ORDER } from '../../protocols/protocol.js';
@@ -188,7 +186,8 @@ export class Channel {
     if (!this.#isNextTimed) this.#counter.countUntimed();
     this.#isNextTimed = false;
     this.lastWritten = data;
-    this.#connection.send(typeof data === 'string' ? Buffer.from(data) : data, typeof data !== 'string');
+    if (typeof data === 'string') this.#connection.sendText(data);
+    else this.#connection.send(data, true);
   }
 
   /** @type {Link['heartbeat']} */

@@ -82,12 +82,17 @@ export class Pass {
    * Ends once this code has.
    * @param {unknown} running
    */
-  async endAfter(running) {
-    try {
-      await running;
-    } catch (error) {
-      this.fault(error);
-    }
+  endAfter(running) {
+    Promise.resolve(running).then(
+      () => this.#onReturned(),
+      (error) => {
+        this.fault(error);
+        this.#onReturned();
+      },
+    );
+  }
+
+  #onReturned() {
     this.hasReturned = true;
     this.stop();
   }
