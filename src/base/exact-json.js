@@ -24,11 +24,20 @@ export function parseJson(text) {
   });
 }
 
+/** A value that has been written already. */
+export class WrittenJson {
+  /** @param {string} text */
+  constructor(text) {
+    this.text = text;
+  }
+}
+
 /**
  * @param {unknown} value
  * @returns {string}
  */
 export function writeJson(value) {
+  if (value instanceof WrittenJson) return value.text;
   try {
     return JSON.stringify(value);
   } catch (error) {

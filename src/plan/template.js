@@ -1,6 +1,10 @@
 import { parseJson } from '../base/exact-json.js';
 
-const PLACEHOLDER = /\{\{\s*([\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .-]*?)\s*\}\}/gu;
+const NAME = String.raw`([\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .-]*?)`;
+const PLACEHOLDER = new RegExp(String.raw`\{\{\s*${NAME}\s*\}\}`, 'gu');
+/** In compact JSON, a value that is one placeholder and nothing else. */
+export const WHOLE_JSON_VALUE = new RegExp(String.raw`(?<=[:,[])"\{\{${NAME}(?<! )\}\}"(?!:)`, 'u');
+const MAY_NEED_ESCAPE = /[^ !#-[\]-~]/;
 
 /** @typedef {(name: string) => string} Values What each placeholder stands for on one connection. */
 
@@ -53,7 +57,7 @@ export const isTemplate = (text) => text.search(PLACEHOLDER) !== -1;
 export const fill = (text, values) => text.replace(PLACEHOLDER, (_, name) => values(name));
 
 /** @param {string} value */
-const insideJsonString = (value) => JSON.stringify(value).slice(1, -1);
+export const insideJsonString = (value) => (MAY_NEED_ESCAPE.test(value) ? JSON.stringify(value).slice(1, -1) : value);
 
 /**
  * Whether a template is JSON, perhaps behind a prefix such as Socket.IO's.

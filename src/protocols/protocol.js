@@ -11,8 +11,10 @@ import { PROTOCOLS_FOLDER } from '../base/package.js';
  * @property {(id: unknown, value: unknown) => boolean} reply Returns whether a request was waiting for it.
  *   Ids are compared strictly: 1 is not '1'.
  * @property {(id: unknown, value: unknown) => boolean} error The same for a reply that reports an error.
+ * @property {(id: unknown) => boolean} readsReply Where it is false, nothing looks at the value of a good reply.
  * @property {(value: unknown, text?: string) => void} push A message that answers nothing. Its text spares writing
  *   it out again in the search for stamps.
+ * @property {boolean} readsPushes Where it is false, only their text is looked at.
  * @property {(words: unknown) => void} fail The server has refused or ended the whole conversation.
  */
 
@@ -39,6 +41,7 @@ import { PROTOCOLS_FOLDER } from '../base/package.js';
  * @property {(url: string) => string} [address] The URL to dial, for the one that was typed.
  * @property {(payload: any) => void} [check] Throws on a payload that it could not send.
  * @property {boolean} [takesText] A payload that is text stays text, even if it holds JSON.
+ * @property {boolean} [takesWrittenJson] For a built-in that only hands its payload to `writeJson`.
  * @property {boolean} [ignoresBytes] `receive` reads only its text, which lets most messages skip a copy.
  * @property {RegExp} [sign] Knows its server by the URL, errors and stray message of a run that did not speak it.
  * @property {RegExp} [faintSign] The same, where other servers may do likewise.

@@ -49,7 +49,8 @@ export class FakeSocket extends EventEmitter {
   destroyed = false;
 
   write(bytes) {
-    this.written.push(Buffer.from(bytes));
+    // A real socket holds on to what it cannot write at once.
+    this.written.push(this.isBlocked ? bytes : Buffer.from(bytes));
     if (this.isBlocked) this.writableLength += bytes.length;
     return !this.isBlocked;
   }

@@ -1,15 +1,19 @@
 // Socket.IO 4, over Engine.IO's WebSocket transport.
 import { parseJson, writeJson } from '../../base/exact-json.js';
 import { reportsError } from '../json.js';
+import { isPlainList } from '../plain-json.js';
 
 /** @import { Link, Protocol, ProtocolOptions } from '../protocol.js' */
 
 const ENGINE = { open: '0', close: '1', ping: '2', pong: '3', message: '4' };
 const PACKET = { connect: '0', disconnect: '1', event: '2', ack: '3', refusal: '4', binaryEvent: '5', binaryAck: '6' };
+/** @type {unknown} Stands for arguments that no step looks at. */
+const UNREAD = [];
 const ZERO = '0'.charCodeAt(0);
 const URL_PARTS = /^(\w+:\/\/[^/?]*)([^?]*)\??(.*)$/s;
 
 export const ignoresBytes = true;
+export const takesWrittenJson = true;
 export const sign = /\/socket\.io\b|[?&]EIO=|^0\{"sid"/m;
 /** Engine.IO hangs up on an upgrade at any path but its own. */
 export const faintSign = /^hang-up the server hung up on the upgrade/m;
@@ -124,7 +128,9 @@ export default class SocketIo {
     let id = 0;
     let at = idStart;
     for (; isDigit(text.charCodeAt(at)); at++) id = 10 * id + (text.charCodeAt(at) - ZERO);
-    const data = at < text.length ? parseJson(text.slice(at)) : undefined;
+    const isUnread = type === PACKET.ack ? !link.readsReply(id) : type === PACKET.event && !link.readsPushes;
+    let data = UNREAD;
+    if (!isUnread || !isPlainList(text, at)) data = at < text.length ? parseJson(text.slice(at)) : undefined;
     switch (type) {
       case PACKET.ack:
         return void (reportsError(listOf(data)[0]) ? link.error(id, data) : link.reply(id, data));

@@ -76,6 +76,7 @@ export class Channel {
     this.#connection = connection;
     this.#counter = counter;
     this.#mailbox = mailbox;
+    this.readsPushes = keepsPushes;
     this.inbox = new Inbox(user, counter, keepsPushes);
     this.#protocol = makeProtocol(this);
   }
@@ -198,6 +199,11 @@ export class Channel {
 
   opened() {
     this.reply(OPENING, undefined);
+  }
+
+  /** @type {Link['readsReply']} */
+  readsReply(id) {
+    return this.#waiterOf(id)?.readsReply ?? false;
   }
 
   /** @type {Link['reply']} */

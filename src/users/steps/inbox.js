@@ -9,6 +9,7 @@ import { asText } from './patterns.js';
  * @property {string} name
  * @property {number} beganAtMs
  * @property {(message: unknown) => boolean} isFor Whether it waits for this pushed one.
+ * @property {boolean} readsReply
  * @property {Waiter | null} behind The next request with the same id.
  * @property {(message: unknown, isError: boolean, atMs: number) => void} take
  * @property {(failure: Failure) => void} fail

@@ -1,5 +1,6 @@
 // Prepares the steps of a test file, so that a pass has only their placeholders to fill.
 import { blame } from '../../base/errors.js';
+import { WrittenJson, writeJson } from '../../base/exact-json.js';
 import { STEP_KINDS } from '../../plan/step-kinds.js';
 import * as template from '../../plan/template.js';
 import { asText } from './patterns.js';
@@ -8,6 +9,10 @@ import { asText } from './patterns.js';
 /** @import { ProtocolModule } from '../../protocols/protocol.js' */
 /** @typedef {(name: string) => unknown} Lookup */
 /** @typedef {ReturnType<typeof compileStep>} CompiledStep */
+
+/** @param {unknown} value */
+const asJson = (value) =>
+  typeof value === 'string' ? `"${template.insideJsonString(value)}"` : writeJson(value ?? null);
 
 /**
  * @param {Lookup} lookup
@@ -48,6 +53,29 @@ export function compileValue(value) {
 }
 
 /**
+ * As `compileValue`, but all that does not change is written as JSON once.
+ * @param {object} value
+ * @returns {(lookup: Lookup) => unknown}
+ */
+export function compileJson(value) {
+  const json = writeJson(value);
+  // A line break inside a placeholder is now an escape.
+  if (template.placeholdersIn(json).length !== template.placeholdersWithin(value).length) return compileValue(value);
+  const parts = json
+    .split(template.WHOLE_JSON_VALUE)
+    .map((piece, i) =>
+      i % 2 === 1
+        ? (/** @type {Lookup} */ lookup) => asJson(lookup(piece))
+        : template.compileText(piece, (inner) => template.insideJsonString(asText(inner))),
+    );
+  return (lookup) => {
+    let text = '';
+    for (const part of parts) text += part(lookup);
+    return new WrittenJson(text);
+  };
+}
+
+/**
  * @param {unknown} payload
  * @param {boolean} keepsText
  * @returns {(lookup: Lookup) => any}
@@ -83,14 +111,16 @@ export function compileStep({ key, name, place, argument, expect, capture = {}, 
     argumentOf = compilePayload(argument, Boolean(protocol.takesText));
     // A payload that is one placeholder has no shape until it is filled.
     if (!/^\{\{[^{}]*\}\}$/.test(asText(argument))) blame(place, () => protocol.check?.(argumentOf(() => '0')));
+    if (protocol.takesWrittenJson && Array.isArray(argument)) argumentOf = compileJson(argument);
   }
   const captures = Object.entries(capture).map(([own, path]) => ({ name: own, path: String(path).split('.') }));
   const needs = captures.length > 0 ? captures.map(({ path }) => path) : undefined;
   const expectOf = compilePattern(expect);
+  const readsReply = expect !== undefined || needs !== undefined;
   return {
     run: kind.run,
     argumentOf,
-    optionsOf: (/** @type {Lookup} */ lookup) => ({ name, expect: expectOf(lookup), needs }),
+    optionsOf: (/** @type {Lookup} */ lookup) => ({ name, expect: expectOf(lookup), needs, readsReply }),
     captures,
     joinedOf: joins === undefined ? null : template.compileText(joins, asText),
     topicOf: template.compileText(publishes ?? '', asText),

@@ -5,7 +5,7 @@ import { SlowPattern } from './search.js';
 /** @import { Failure } from '../../base/errors.js' */
 /** @import { Next, StepOptions } from '../../plan/step-kinds.js' */
 /** @import { Waiter } from './inbox.js' */
-/** @typedef {StepOptions & { needs?: string[][] }} Options `needs` are the paths that a reply must have. */
+/** @typedef {StepOptions & { needs?: string[][], readsReply?: boolean }} Options `needs` are paths that a reply must have. */
 
 /**
  * @typedef {object} Asker
@@ -41,10 +41,11 @@ export class Question {
    * @param {Options} options
    * @param {Next} next
    */
-  constructor(pass, name, { expect, needs }, next) {
+  constructor(pass, name, { expect, needs, readsReply = true }, next) {
     this.pass = pass;
     this.#next = next;
     this.name = name;
+    this.readsReply = readsReply;
     this.#expect = expect;
     this.#needs = needs;
   }

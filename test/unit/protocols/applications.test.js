@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import SocketIo, { address } from '../../../src/protocols/applications/socket.io.js';
 import Stomp, { encodeFrame } from '../../../src/protocols/applications/stomp.js';
+import { isPlainList } from '../../../src/protocols/plain-json.js';
 import { between, chunksOf, cuts, holds } from '../../support/properties.js';
 
 const text = fc.string({ unit: fc.constantFrom(...'a1:\\\n\r\0é😀,/-') });
@@ -22,12 +23,35 @@ test("a Socket.IO acknowledgement has its request's id and its arguments, in any
     const replies = [];
     const link = {
       write: (packet) => protocol.receive(packet.replace(/^42/, '43')),
+      readsReply: () => true,
       reply: (...reply) => replies.push(reply),
     };
     const protocol = new SocketIo(link, { url: `ws://host${path}` });
     protocol.request(values, id);
     assert.deepEqual(replies, [[id, values]]);
   }));
+
+test('what passes for a plain list is valid JSON with no error in it, whatever is cut out or put in', () => {
+  const key = fc.constantFrom('a', 'error', 'é', '');
+  const { list } = fc.letrec((tie) => ({
+    value: fc.oneof(key, fc.constantFrom(0, -12, 1.5, true, false, null), tie('list'), tie('object')),
+    list: fc.array(tie('value'), { maxLength: 2 }),
+    object: fc.dictionary(key, tie('value'), { maxKeys: 2 }),
+  }));
+  let plainCount = 0;
+  holds(list, (value) => {
+    const json = JSON.stringify(value);
+    for (let at = 0; at <= Math.min(json.length, 60); at++)
+      for (const put of ['', ...'[]{}",:\\0-.e \n'])
+        for (const cutCount of [0, 1]) {
+          const changed = json.slice(0, at) + put + json.slice(at + cutCount);
+          if (!isPlainList(`43${changed}`, 2)) continue;
+          plainCount++;
+          assert.ok(Array.isArray(JSON.parse(changed, (name, inner) => assert.notEqual(name, 'error') ?? inner)));
+        }
+  });
+  assert.ok(plainCount > 500);
+});
 
 test("a Socket.IO URL's path is a namespace, unless it is plainly the engine's", () => {
   assert.equal(address('ws://host/chat?a={{b}}'), 'ws://host/socket.io/?a={{b}}&EIO=4&transport=websocket');

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import fc from 'fast-check';
 import { spy } from '../../support/fakes.js';
 import { frame } from '../../support/frames.js';
 import { chunksOf, cuts, holds, range } from '../../support/properties.js';
@@ -31,6 +32,22 @@ test('a handshake runs from the dial to the end of the answer, and a message to 
     server.say(piece);
   }
   assert.deepEqual([listener.callsTo('onOpen'), messages()], [[[20, 20]], [['hello', 40]]]);
+});
+
+test('texts arrive as they were sent, also where a socket writes them after others of their length', () => {
+  const text = fc.tuple(fc.constantFrom(...'ab\0\x7f\x80é😀'), fc.constantFrom(0, 1, 125, 126, 256, 257));
+  holds(fc.array(fc.tuple(text, fc.boolean()), { size: 'medium' }), (sends) => {
+    const [slow, quick] = [opened(), opened()];
+    const wanted = new Map([slow, quick].map(({ server }) => [server, []]));
+    slow.server.socket.isBlocked = true;
+    for (const [[letter, count], isSlow] of sends) {
+      const { connection, server } = isSlow ? slow : quick;
+      const said = letter.padStart(count, 'x').repeat(Math.min(count, 1));
+      connection.sendText(said);
+      wanted.get(server).push(`text ${said}`);
+    }
+    for (const [server, texts] of wanted) assert.deepEqual(server.heard, texts);
+  });
 });
 
 test('messages and pings right behind the answer are kept, wherever the bytes are cut', () => {

@@ -14,7 +14,7 @@ const PROTOCOLS = Object.fromEntries(
 const ignore = () => {};
 
 /** A channel on a connection that only records. */
-function channelOf(name, { congestedAtMs = 0 } = {}) {
+function channelOf(name, { congestedAtMs = 0, keepsPushes = true } = {}) {
   const seen = { drops: [], writeCount: 0 };
   const user = {
     drop(failure) {
@@ -22,10 +22,10 @@ function channelOf(name, { congestedAtMs = 0 } = {}) {
       channel.end();
     },
   };
-  const connection = { congestedAtMs, send: () => seen.writeCount++ };
+  const connection = { congestedAtMs, sendText: () => seen.writeCount++ };
   const counter = { countUntimed: ignore, countUnsolicited: ignore };
   const makeProtocol = (link) => new PROTOCOLS[name].default(link, { url: 'ws://host', match: 'id' });
-  const channel = new Channel(user, connection, counter, { mailbox: null, keepsPushes: true, makeProtocol });
+  const channel = new Channel(user, connection, counter, { mailbox: null, keepsPushes, makeProtocol });
   return Object.assign(seen, { channel, hear: (text) => channel.receive(text, Buffer.from(text), 0) });
 }
 
@@ -76,6 +76,58 @@ for (const [name, request, answerTo] of [
         order.map((own) => [own, text + own, false]),
       );
     }));
+
+test('a Socket.IO message that no step reads ends as it would if one did', () => {
+  const outcomeOf = (packet, isRead) => {
+    const { channel, hear, drops } = channelOf('socket.io', { keepsPushes: isRead });
+    const errors = [];
+    const take = (_reply, isError) => errors.push(isError);
+    channel.request(['ask'], { readsReply: isRead, take, fail: ignore }, true);
+    hear(packet);
+    return { errors, drops };
+  };
+  const faulty = [
+    '[{"error":"no"}]',
+    '[{"\\u0065rror":1}]',
+    '[{"a":NaN}]',
+    '[1,]',
+    '[{"a":1,}]',
+    '["a"',
+    '[01]',
+    '["\n"]',
+    '{}',
+    '',
+  ];
+  for (const json of ['[]', '[{"a":[1.5,null]},"b"]', '[{"error":null}]', ...faulty])
+    for (const head of ['431', '42']) assert.deepEqual(outcomeOf(head + json, false), outcomeOf(head + json, true));
+  for (const json of faulty) assert.notDeepEqual(outcomeOf(`431${json}`, false).errors, [false], json);
+});
+
+test('requests that wait together each end once, with a reply, a timeout or the connection', () =>
+  holds(fc.array(fc.oneof(fc.constant('ask'), fc.nat(), fc.constant('expire')), { size: 'medium' }), (moves) => {
+    const { channel, hear } = channelOf('socket.io');
+    const [ended, wanted] = [[], []];
+    let waiting = [];
+    let id = 0;
+    for (const move of moves)
+      if (move === 'ask') {
+        const own = ++id;
+        const [take, fail] = [() => ended.push([own, 'reply']), ({ code }) => ended.push([own, code])];
+        channel.request(['ask'], { beganAtMs: own, behind: null, take, fail }, true);
+        waiting.push(own);
+      } else if (move === 'expire') {
+        channel.expire(id - 2);
+        wanted.push(...waiting.filter((own) => own < id - 2).map((own) => [own, 'reply-timeout']));
+        waiting = waiting.filter((own) => own >= id - 2);
+      } else {
+        const own = Math.max(0, id - (move % 5));
+        hear(`43${own}[]`);
+        if (waiting.includes(own)) wanted.push([own, 'reply']);
+        waiting = waiting.filter((other) => other !== own);
+      }
+    channel.end();
+    assert.deepEqual(ended, [...wanted, ...waiting.map((own) => [own, 'connection-lost'])]);
+  }));
 
 test('JSON that is too deep or too wide is not parsed, and JSON that is only long is', () => {
   const faultIn = (params) => {

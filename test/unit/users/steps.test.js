@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { parseJson, writeJson } from '../../../src/base/exact-json.js';
 import { apportion } from '../../../src/plan/split.js';
 import { Gaps } from '../../../src/users/steps/deliveries.js';
 import { matches, valueAt } from '../../../src/users/steps/patterns.js';
-import { compilePayload } from '../../../src/users/steps/program.js';
+import { compileJson, compilePayload, compileValue } from '../../../src/users/steps/program.js';
 import { between, holds } from '../../support/properties.js';
 
 test('gaps tell new from repeated as a set of all numbers would', () =>
@@ -43,6 +44,22 @@ test('a value arrives as it is, whichever way the payload was written', () =>
     );
     assert.deepEqual(JSON.parse(compilePayload('{"a":["<{{v}}>"]}', true)(() => value)), wanted);
   }));
+
+test('a payload that is written ahead says the same as one that is written each time', () => {
+  const pieces = ['{{v}}', '{{v}}', '{{ v }}', '{{v }}', '{{\nv}}', '{{}}', '{{$}}', ...'":,[\\{}é'];
+  const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 3 });
+  const { list } = fc.letrec((tie) => ({
+    value: fc.oneof(text, text, fc.constantFrom(1, null, 2n ** 63n), tie('list'), tie('object')),
+    list: fc.array(tie('value'), { maxLength: 3 }),
+    object: fc.dictionary(text, tie('value'), { maxKeys: 2 }),
+  }));
+  const filling = fc.oneof(fc.string({ unit: 'binary' }), text, fc.constantFrom(7, false, 2n ** 62n));
+  holds(list, filling, (payload, value) => {
+    const said = (compile) => parseJson(writeJson(compile(payload)((name) => (name === 'v' ? value : 'unknown'))));
+    assert.deepEqual(said(compileJson), said(compileValue));
+  });
+  assert.equal(writeJson(compileJson(['{{v}}', '<{{v}}>'])(() => ({ a: [1] }))), '[{"a":[1]},"<{\\"a\\":[1]}>"]');
+});
 
 test('a pattern matches what has all of it, and nothing that lacks a part', () =>
   holds(fc.jsonValue(), (value) => {
