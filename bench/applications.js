@@ -5,12 +5,11 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findProgram } from '../src/host/programs.js';
 import { Sampler } from '../src/host/sampler.js';
-import { ECHO, here, inBatches, median, onClientCpu, ROUNDS, rounded, startServer, timed, WSBATTLE } from './tools.js';
+import { inK6, k6, own, ratiosTo, serverOf } from './application-peers.js';
+import { ECHO, median, onClientCpu, ROUNDS, rounded, startServer, timed, WSBATTLE } from './tools.js';
 
 const USER_COUNT = 100;
-const REQUEST_COUNTS = [200, 1200];
 const BROADCAST = { userCount: USER_COUNT, intervalMs: 40, bytes: 100 };
 /**
  * At the first rate each delivery takes a read of its own. At the second a read often finds several.
@@ -23,50 +22,19 @@ const BROADCASTS = {
 const ROW_COUNT = 1e6;
 const HELD_COUNTS = [2000, 12_000];
 
-const k6 = findProgram(process.env.K6 ?? 'k6');
-const artillery = findProgram(process.env.ARTILLERY ?? 'artillery');
-const own = (name) => here(`applications/${name}`);
-const serverOf = (protocol) => [process.execPath, own(`${protocol.replace('.', '-')}-server.js`)];
-const K6_FLAGS = ['--quiet', '--no-usage-report', '--address=127.0.0.1:0'];
-const inK6 = (script, job) => [k6, 'run', ...K6_FLAGS, '-e', `JOB=${JSON.stringify(job)}`, own(script)];
-
-/** The command of each client that is installed, for a URL and a number of requests from each user. */
-function requesters(protocol) {
-  const ofFile = (file) => (url, count) => [...WSBATTLE, 'run', own(file), url, '-W', 1, '-A', USER_COUNT, '-M', count];
-  const isSocketIo = protocol === 'socket.io';
-  return {
-    steps: ofFile(`${protocol}-steps.yaml`),
-    module: ofFile(`${protocol}-module.yaml`),
-    ...(isSocketIo && {
-      'socket.io-client': (url, count) => [process.execPath, own('socket-io-client.js'), url, USER_COUNT, count],
-    }),
-    ...(isSocketIo && {
-      'a bare socket': (url, count) => [process.execPath, own('socket-io-bare.js'), url, USER_COUNT, count],
-    }),
-    ...(k6 && { k6: (url, count) => inK6('k6-requests.js', { url, protocol, userCount: USER_COUNT, count }) }),
-    ...(isSocketIo &&
-      artillery && {
-        Artillery: (url, count) => [
-          ...['env', 'ARTILLERY_DISABLE_TELEMETRY=true', `USER_COUNT=${USER_COUNT}`, `COUNT=${count}`],
-          ...[artillery, 'run', '--quiet', '--target', url, own('artillery.yaml')],
-        ],
-      }),
-  };
-}
-
 /**
  * Each client's CPU for one more of `counts`, in every round. It is the difference of a long run and a short one,
  * which leaves start-up out. The server must have had that many messages from each sender.
  */
-async function costsOf(clients, serverCommand, counts, senderCount, place) {
+async function costsOf(clients, serverCommand, counts, senderCount) {
   const costsUs = Object.fromEntries(Object.keys(clients).map((name) => [name, []]));
   const [few, many] = counts;
   for (let round = 0; round < ROUNDS; round++)
     for (const [name, command] of Object.entries(clients)) {
-      const server = await startServer(serverCommand, place);
+      const server = await startServer(serverCommand);
       let served;
       try {
-        const [short, long] = counts.map((count) => timed((place ?? onClientCpu)(command(server.url, count))).cpuMs);
+        const [short, long] = counts.map((count) => timed(onClientCpu(command(server.url, count))).cpuMs);
         costsUs[name].push((1000 * (long - short)) / (many - few));
       } finally {
         served = await server.stop();
@@ -74,38 +42,6 @@ async function costsOf(clients, serverCommand, counts, senderCount, place) {
       assert.equal(served.messages, senderCount * (few + many), name);
     }
   return costsUs;
-}
-
-/** How many times as much each peer takes, compared within rounds. */
-const ratiosTo = (ownUs, peers) =>
-  Object.fromEntries(
-    Object.entries(peers).map(([peer, peerUs]) => [
-      `× ${peer}`,
-      rounded(median(peerUs.map((costUs, round) => costUs / ownUs[round]))),
-    ]),
-  );
-
-/**
- * CPU for a request and its reply, on a real server of each protocol. A client that is quicker than the server sleeps
- * before each reply, and is charged for waking up.
- */
-export const applications = () => requests();
-
-/** The same where a client always finds replies waiting, as it does when its core is full. */
-export const applicationsBusy = () => requests(inBatches);
-
-async function requests(place) {
-  const table = {};
-  for (const protocol of ['socket.io', 'json-rpc']) {
-    const costsUs = await costsOf(requesters(protocol), serverOf(protocol), REQUEST_COUNTS, USER_COUNT, place);
-    const { steps, module, ...peers } = costsUs;
-    for (const [form, ownUs] of Object.entries({ steps, module }))
-      table[`${protocol}, ${form}`] = {
-        'µs a request': rounded(median(ownUs) / USER_COUNT),
-        ...ratiosTo(ownUs, peers),
-      };
-  }
-  return table;
 }
 
 /** CPU for a delivery that is received and timed. Either client exits with an error if one is missing. */

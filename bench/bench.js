@@ -1,8 +1,9 @@
 // npm run bench [-- SECTION...]. ROUNDS sets the rounds, and K6 and ARTILLERY name those where they are not on PATH.
-import { applications, applicationsBusy, dataFile, deliveries, heldUsers } from './applications.js';
+import { dataFile, deliveries, heldUsers } from './applications.js';
 import { memory, pacing, reports, sampling, soak, soakSteps, startup } from './corners.js';
 import { library } from './library.js';
 import { clients, servers } from './peers.js';
+import { applications, applicationsBusy } from './requests.js';
 import { agreement, cost, gate, planted, same, winners } from './verdicts.js';
 import { watching } from './watching.js';
 

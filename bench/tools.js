@@ -33,6 +33,11 @@ export async function startServer(command, place = onServerCpu) {
   sampler.cancel();
   return {
     url,
+    /** For the servers in applications/. */
+    async messageCount() {
+      child.kill('SIGUSR2');
+      return Number(await once(child.stderr, 'data'));
+    },
     async stop() {
       const { cpuMs } = await sampler.finish();
       child.kill();

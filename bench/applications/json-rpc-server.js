@@ -16,3 +16,4 @@ server.on('connection', (socket) => {
   socket.on('message', async (data) => socket.send(JSON.stringify(await rpc.receiveJSON(String(data)))));
 });
 process.on('SIGTERM', () => process.stdout.write(JSON.stringify(counts), () => process.exit()));
+process.on('SIGUSR2', () => console.error(counts.messages));

@@ -13,3 +13,4 @@ new Server(web).on('connection', (socket) => {
 });
 web.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }, () => console.error(`ws://127.0.0.1:${web.address().port}`));
 process.on('SIGTERM', () => process.stdout.write(JSON.stringify(counts), () => process.exit()));
+process.on('SIGUSR2', () => console.error(counts.messages));

@@ -1,0 +1,142 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { processTree } from '../src/host/process-tree.js';
+import { Sampler } from '../src/host/sampler.js';
+import { artillery, inK6, k6, own, ratiosTo, serverOf } from './application-peers.js';
+import { inBatches, median, onClientCpu, ROUNDS, rounded, startServer, WSBATTLE } from './tools.js';
+
+const USER_COUNT = 100;
+/** Requests for each user: more than any client gets through in its turns. */
+const ENDLESS = 50_000;
+/** A shared machine changes its speed within seconds, so each client runs for less than that at a time. */
+const TURN_MS = 200;
+const TURN_COUNT = 10;
+/** Each client has compiled its code by then. */
+const WARMUP_COUNT = 60_000;
+
+/** The command of each client that is installed, for a URL. */
+function requesters(protocol) {
+  const ofFile = (file) => (url) => [
+    ...WSBATTLE,
+    'run',
+    own(file),
+    url,
+    '-W',
+    1,
+    '-A',
+    USER_COUNT,
+    '-M',
+    ENDLESS,
+    '--timeout',
+    '1m',
+  ];
+  const isSocketIo = protocol === 'socket.io';
+  return {
+    steps: ofFile(`${protocol}-steps.yaml`),
+    'a module': ofFile(`${protocol}-module.yaml`),
+    ...(isSocketIo && {
+      'socket.io-client': (url) => [process.execPath, own('socket-io-client.js'), url, USER_COUNT, ENDLESS],
+    }),
+    ...(isSocketIo && {
+      'a bare socket': (url) => [process.execPath, own('socket-io-bare.js'), url, USER_COUNT, ENDLESS],
+    }),
+    ...(k6 && { k6: (url) => inK6('k6-requests.js', { url, protocol, userCount: USER_COUNT, count: ENDLESS }) }),
+    ...(isSocketIo &&
+      artillery && {
+        Artillery: (url) => [
+          ...['env', 'ARTILLERY_DISABLE_TELEMETRY=true', `USER_COUNT=${USER_COUNT}`, `COUNT=${ENDLESS}`],
+          ...[artillery, 'run', '--quiet', '--target', url, own('artillery.yaml')],
+        ],
+      }),
+  };
+}
+
+/** A client and a server of its own. The client runs only during its turns. */
+class Pair {
+  #pids = [];
+
+  constructor(server, [program, ...args]) {
+    this.server = server;
+    this.client = spawn(program, args.map(String), { stdio: 'ignore' });
+    this.exit = once(this.client, 'exit');
+  }
+
+  async #signal(name) {
+    assert.equal(this.client.exitCode, null, `${this.client.spawnargs.join(' ')} has ended`);
+    if (name === 'SIGSTOP') this.#pids = await processTree([this.client.pid]);
+    for (const pid of this.#pids) process.kill(pid, name);
+  }
+
+  async takeTurn() {
+    await this.#signal('SIGCONT');
+    await sleep(TURN_MS);
+    await this.#signal('SIGSTOP');
+  }
+
+  /** Resolves to a function that gives the client's CPU for each request that its server has had since. */
+  async measure() {
+    const sampler = new Sampler([this.client.pid]);
+    const startCount = await this.server.messageCount();
+    await sampler.start();
+    sampler.cancel();
+    return async () => (1000 * (await sampler.finish()).cpuMs) / ((await this.server.messageCount()) - startCount);
+  }
+
+  async stop() {
+    for (const pid of await processTree([this.client.pid])) process.kill(pid, 'SIGKILL');
+    await Promise.all([this.exit, this.server.stop()]);
+  }
+}
+
+/**
+ * Each client's µs for a request, in every round of short turns. Two take part, since with more the work that a client
+ * does each second would be spread over too few requests.
+ */
+async function costsOf(commands, protocol, place) {
+  const pairs = [];
+  const takeTurns = async () => {
+    for (const pair of pairs) await pair.takeTurn();
+  };
+  const leastCount = async () => Math.min(...(await Promise.all(pairs.map(({ server }) => server.messageCount()))));
+  try {
+    const servers = await Promise.all(commands.map(() => startServer(serverOf(protocol), place)));
+    pairs.push(...servers.map((server, i) => new Pair(server, (place ?? onClientCpu)(commands[i](server.url)))));
+    while ((await leastCount()) < WARMUP_COUNT) await takeTurns();
+    const costsUs = commands.map(() => []);
+    for (let round = 0; round < ROUNDS; round++) {
+      const readings = await Promise.all(pairs.map((pair) => pair.measure()));
+      for (let turn = 0; turn < TURN_COUNT; turn++) await takeTurns();
+      for (const [i, read] of readings.entries()) costsUs[i].push(await read());
+    }
+    return costsUs;
+  } finally {
+    await Promise.all(pairs.map((pair) => pair.stop()));
+  }
+}
+
+async function requests(place) {
+  const table = {};
+  for (const protocol of ['socket.io', 'json-rpc']) {
+    const { steps, ...peers } = requesters(protocol);
+    const allOwnUs = [];
+    const ratios = {};
+    for (const [name, peer] of Object.entries(peers)) {
+      const [ownUs, peerUs] = await costsOf([steps, peer], protocol, place);
+      allOwnUs.push(...ownUs);
+      Object.assign(ratios, ratiosTo(ownUs, { [name]: peerUs }));
+    }
+    table[protocol] = { 'µs a request in steps': rounded(median(allOwnUs)), ...ratios };
+  }
+  return table;
+}
+
+/**
+ * CPU for a request and its reply, on a real server of each protocol. A client that is quicker than the server sleeps
+ * before each reply, and is charged for waking up.
+ */
+export const applications = () => requests();
+
+/** The same where a client always finds replies waiting, as it does when its core is full. */
+export const applicationsBusy = () => requests(inBatches);
