@@ -45,7 +45,7 @@ export async function measure(carryOut, options) {
     },
     onTrialStart: (description) => display.startTrial(description),
     onProgress: (progress) => display.update(progress),
-    onSecond: streams.add,
+    onSecond: streams.isEmpty ? undefined : streams.add,
     async onTrialEnd(soFar) {
       streams.endTrial();
       // The last ones are saved with the whole.

@@ -10,7 +10,7 @@ export const isStreamed = (path) => STREAMED_FORMATS.includes(formatOf(path));
  * Opens the outputs that follow a run second by second, as one.
  * @param {import('./outputs.js').OutputOptions & Record<string, any>} options
  * @param {(text: string) => void} note
- * @returns {Promise<Required<Output>>}
+ * @returns {Promise<Required<Output> & { isEmpty: boolean }>}
  */
 export async function openStreams(options, note) {
   const asked = Object.entries(OUTPUT_KINDS).flatMap(([name, { flag, open }]) => {
@@ -19,6 +19,7 @@ export async function openStreams(options, note) {
   });
   const outputs = await Promise.all(asked);
   return {
+    isEmpty: outputs.length === 0,
     start() {
       for (const output of outputs) output.start?.();
     },

@@ -31,7 +31,7 @@ export class Collector {
 
   /**
    * @param {number} targetCount
-   * @param {(target: number, second: import('./second-details.js').DetailedSecond) => void} onSecond
+   * @param {(target: number, second: import('./second-details.js').DetailedSecond) => void} [onSecond]
    */
   constructor(targetCount, onSecond) {
     this.#recorders = Array.from({ length: targetCount }, () => new Recorder());
@@ -46,7 +46,7 @@ export class Collector {
   add({ recordings, findings, unreported }) {
     for (const { target, recording } of recordings) {
       this.#recorders[target].add(recording);
-      this.#details[target].add(recording);
+      if (this.#onSecond) this.#details[target].add(recording);
     }
     this.#findings.push(...findings);
     this.#closeSeconds(false);
@@ -58,7 +58,7 @@ export class Collector {
   /** @param {boolean} isOver */
   #closeSeconds(isOver) {
     for (const [target, recorder] of this.#recorders.entries())
-      for (const second of recorder.closeSeconds(isOver)) this.#onSecond(target, this.#details[target].take(second));
+      for (const second of recorder.closeSeconds(isOver)) this.#onSecond?.(target, this.#details[target].take(second));
   }
 
   /**

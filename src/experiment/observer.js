@@ -13,7 +13,7 @@
 /**
  * @typedef {object} Observer Whoever started an experiment, and follows it.
  * @property {AbortSignal} signal Stops it. What was measured is kept.
- * @property {(second: TrialSecond) => void} onSecond
+ * @property {(second: TrialSecond) => void} [onSecond] Without it, no second's details are worked out.
  * @property {(progress: TrialProgress) => void} onProgress
  * @property {(result: Result, extent: { trialCount: number } | { timeLimitMs: number }) => void} onPlanned
  * @property {(description: string) => void} onTrialStart Also for each step of a capacity search.
@@ -27,16 +27,10 @@
  */
 export function completeObserver(parts) {
   const ignore = () => {};
-  const {
-    onSecond = ignore,
-    onProgress = ignore,
-    onPlanned = ignore,
-    onTrialStart = ignore,
-    onTrialEnd = ignore,
-  } = parts;
+  const { onProgress = ignore, onPlanned = ignore, onTrialStart = ignore, onTrialEnd = ignore } = parts;
   return {
     signal: parts.signal ?? new AbortController().signal,
-    onSecond,
+    onSecond: parts.onSecond,
     onProgress,
     onPlanned,
     onTrialStart,

@@ -123,8 +123,10 @@ async function measure(session, running, cpus, observer, teardown) {
     },
     onProgress: (progress) =>
       observer.onProgress({ ...progress, point, targets: running.map(({ spec }) => spec.name) }),
-    onSecond: (i, second) =>
-      observer.onSecond({ target: running[i].spec.name, point: point.described.label, repeat: round, ...second }),
+    onSecond:
+      observer.onSecond &&
+      ((i, second) =>
+        observer.onSecond?.({ target: running[i].spec.name, point: point.described.label, repeat: round, ...second })),
   });
 
   /** @type {(host: Session['topology']['proxy'], id: string) => Promise<Awaited<ReturnType<import('../rig/rig.js').Rig['finish']>>>} */

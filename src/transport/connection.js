@@ -61,6 +61,8 @@ export class Connection {
   congestedAtMs = 0;
   /** Of the compression agreed on; 0 for none. */
   windowBits = 0;
+  /** The inbox's, kept here so that most reads touch one object less. */
+  atFrameBoundary = true;
   #state = CONNECTING;
   #stateBeganAtMs = Number.NaN;
   #transport;
@@ -99,10 +101,6 @@ export class Connection {
     return this.#state === OPEN;
   }
 
-  get atFrameBoundary() {
-    return this.#inbox.atFrameBoundary;
-  }
-
   /** Whether the socket still holds on to a buffer that it was given. */
   get hasUnwrittenBytes() {
     return this.#socket.writableLength > 0;
@@ -139,7 +137,13 @@ export class Connection {
     else if (state === CLOSING && this.atFrameBoundary && CLOSE_ECHO.compare(chunk, 0, length) === 0) {
       this.#enter(LINGERING, atMs);
       this.#listener.onCloseFrame(1000, '');
-    } else this.#inbox.parse(chunk, 0, length, atMs);
+    } else this.#parse(chunk, 0, length, atMs);
+  }
+
+  /** @type {PlainInbox['parse']} */
+  #parse(chunk, start, end, atMs) {
+    this.#inbox.parse(chunk, start, end, atMs);
+    this.atFrameBoundary = this.#inbox.atFrameBoundary;
   }
 
   /**
@@ -148,7 +152,7 @@ export class Connection {
    * @param {number} atMs
    */
   unread(bytes, atMs) {
-    this.#inbox.parse(bytes, 0, bytes.length, atMs);
+    this.#parse(bytes, 0, bytes.length, atMs);
   }
 
   /**
@@ -171,11 +175,12 @@ export class Connection {
       const { deflate, windowBits } = acceptDeflate(answer.extensions, maxPayload);
       this.#inbox = new InflatingInbox(deflate, maxPayload, this, this.#socket);
       this.windowBits = windowBits;
+      this.atFrameBoundary = false;
     }
     const handshakeMs = atMs - this.#stateBeganAtMs;
     this.#enter(OPEN, atMs);
     this.#listener.onOpen(handshakeMs, atMs);
-    if (length > answer.headBytes) this.#inbox.parse(bytes, answer.headBytes, length, atMs);
+    if (length > answer.headBytes) this.#parse(bytes, answer.headBytes, length, atMs);
     else this.#listener.onIdle(atMs);
   }
 
