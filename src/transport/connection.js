@@ -1,5 +1,5 @@
 import { clientFrame, closePayload, joined, OPCODE, serverFramePieces } from '../wire/frames.js';
-import { borrowTextFrame, giveAwayTextFrame } from '../wire/text-frames.js';
+import { TextFramer } from '../wire/text-framer.js';
 import { InflatingInbox, PlainInbox } from './inbox.js';
 import { classifySocketError } from './socket-errors.js';
 import { acceptDeflate, newKey } from './upgrade.js';
@@ -55,6 +55,8 @@ const HANDSHAKE_TIMEOUT = { code: 'handshake-timeout', detail: 'the upgrade was 
 export const NOT_READING = { code: 'send-timeout', detail: 'the server read nothing for a whole --timeout' };
 export const CLOSE_TIMEOUT = { code: 'close-timeout', detail: 'our Close was not answered within --timeout' };
 
+let framer = new TextFramer();
+
 /** One WebSocket: it dials, upgrades, carries frames, answers pings and closes. */
 export class Connection {
   /** Since when the server has not been reading; 0 while it is. */
@@ -63,6 +65,8 @@ export class Connection {
   windowBits = 0;
   /** The inbox's, kept here so that most reads touch one object less. */
   atFrameBoundary = true;
+  /** A socket that has once kept the framer's buffer is likely to again. With TLS it always does. */
+  #hasHeldFrame = false;
   #state = CONNECTING;
   #stateBeganAtMs = Number.NaN;
   #transport;
@@ -207,10 +211,11 @@ export class Connection {
 
   /** @param {string} text */
   sendText(text) {
-    const frame = this.windowBits === 0 && borrowTextFrame(text);
+    const frame = this.windowBits === 0 && !this.#hasHeldFrame && framer.frameOf(text);
     if (!frame) return this.send(Buffer.from(text), false);
     this.write(frame);
-    if (this.hasUnwrittenBytes) giveAwayTextFrame(text);
+    this.#hasHeldFrame = this.hasUnwrittenBytes;
+    if (this.#hasHeldFrame) framer = new TextFramer();
   }
 
   /** Holds writes back until `uncork`, to make one of them. */

@@ -53,7 +53,7 @@ export const clientFrame = (opcode, payload, windowBits = 0) =>
 export const serverFramePieces = (opcode, payload, windowBits = 0) =>
   framePieces(opcode, windowBits ? compress(payload, { windowBits }) : payload, windowBits > 0, false);
 
-const FINAL_TEXT = 0x80 | OPCODE.text;
+export const FINAL_TEXT = 0x80 | OPCODE.text;
 
 /**
  * The text of a chunk that is just one short, whole text frame from a server, which is how most replies come. All

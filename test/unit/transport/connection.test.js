@@ -35,14 +35,14 @@ test('a handshake runs from the dial to the end of the answer, and a message to 
 });
 
 test('texts arrive as they were sent, also where a socket writes them after others of their length', () => {
-  const text = fc.tuple(fc.constantFrom(...'ab\0\x7f\x80é😀'), fc.constantFrom(0, 1, 125, 126, 256, 257));
+  const text = fc.tuple(fc.constantFrom(...'ab\0é€😀'), fc.constantFrom(0, 1, 2, 3, 42, 63, 125, 126, 1000, 1001));
   holds(fc.array(fc.tuple(text, fc.boolean()), { size: 'medium' }), (sends) => {
     const [slow, quick] = [opened(), opened()];
     const wanted = new Map([slow, quick].map(({ server }) => [server, []]));
     slow.server.socket.isBlocked = true;
     for (const [[letter, count], isSlow] of sends) {
       const { connection, server } = isSlow ? slow : quick;
-      const said = letter.padStart(count, 'x').repeat(Math.min(count, 1));
+      const said = letter.repeat(count);
       connection.sendText(said);
       wanted.get(server).push(`text ${said}`);
     }
