@@ -3,7 +3,7 @@ import { dataFile, deliveries, heldUsers } from './applications.js';
 import { memory, pacing, reports, sampling, soak, soakSteps, startup } from './corners.js';
 import { library } from './library.js';
 import { clients, servers } from './peers.js';
-import { applications, applicationsBusy } from './requests.js';
+import { applications, applicationsBusy, applicationsFull } from './requests.js';
 import { agreement, cost, gate, planted, same, winners } from './verdicts.js';
 import { watching } from './watching.js';
 
@@ -11,6 +11,7 @@ const USUAL = {
   clients,
   applications,
   applicationsBusy,
+  applicationsFull,
   deliveries,
   heldUsers,
   dataFile,

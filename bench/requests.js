@@ -7,6 +7,7 @@ import { Sampler } from '../src/host/sampler.js';
 import { artillery, inK6, k6, own, ratiosTo, serverOf } from './application-peers.js';
 import { inBatches, median, onClientCpu, ROUNDS, rounded, startServer, WSBATTLE } from './tools.js';
 
+const REAL_SERVERS = { 'socket.io': serverOf('socket.io'), 'json-rpc': serverOf('json-rpc') };
 const USER_COUNT = 100;
 /** Requests for each user: more than any client gets through in its turns. */
 const ENDLESS = 50_000;
@@ -94,14 +95,14 @@ class Pair {
  * Each client's µs for a request, in every round of short turns. Two take part, since with more the work that a client
  * does each second would be spread over too few requests.
  */
-async function costsOf(commands, protocol, place) {
+async function costsOf(commands, serverCommand, place) {
   const pairs = [];
   const takeTurns = async () => {
     for (const pair of pairs) await pair.takeTurn();
   };
   const leastCount = async () => Math.min(...(await Promise.all(pairs.map(({ server }) => server.messageCount()))));
   try {
-    const servers = await Promise.all(commands.map(() => startServer(serverOf(protocol), place)));
+    const servers = await Promise.all(commands.map(() => startServer(serverCommand, place)));
     pairs.push(...servers.map((server, i) => new Pair(server, (place ?? onClientCpu)(commands[i](server.url)))));
     while ((await leastCount()) < WARMUP_COUNT) await takeTurns();
     const costsUs = commands.map(() => []);
@@ -116,14 +117,14 @@ async function costsOf(commands, protocol, place) {
   }
 }
 
-async function requests(place) {
+async function requests(servers, place) {
   const table = {};
-  for (const protocol of ['socket.io', 'json-rpc']) {
+  for (const [protocol, serverCommand] of Object.entries(servers)) {
     const { steps, ...peers } = requesters(protocol);
     const allOwnUs = [];
     const ratios = {};
     for (const [name, peer] of Object.entries(peers)) {
-      const [ownUs, peerUs] = await costsOf([steps, peer], protocol, place);
+      const [ownUs, peerUs] = await costsOf([steps, peer], serverCommand, place);
       allOwnUs.push(...ownUs);
       Object.assign(ratios, ratiosTo(ownUs, { [name]: peerUs }));
     }
@@ -136,7 +137,10 @@ async function requests(place) {
  * CPU for a request and its reply, on a real server of each protocol. A client that is quicker than the server sleeps
  * before each reply, and is charged for waking up.
  */
-export const applications = () => requests();
+export const applications = () => requests(REAL_SERVERS);
 
-/** The same where a client always finds replies waiting, as it does when its core is full. */
-export const applicationsBusy = () => requests(inBatches);
+/** The same where a client always finds replies waiting. It shares the server's CPU, and so its caches. */
+export const applicationsBusy = () => requests(REAL_SERVERS, inBatches);
+
+/** The same where a client fills a CPU of its own, since a stand-in answers as fast as it asks. */
+export const applicationsFull = () => requests({ 'socket.io': serverOf('socket-io-quick') });
