@@ -4,6 +4,7 @@ import { didYouMean } from '../base/nearest.js';
 import { counted } from '../base/quantity.js';
 import { looksLikeToken } from '../base/redact.js';
 import { cellsOf, parseCsv, rowsIn } from './csv.js';
+import { isTemplate } from './template.js';
 
 /**
  * @typedef {object} Data Only the columns and rows that the run uses.
@@ -78,6 +79,18 @@ function givenHeader(path, text, wanted, names) {
   return { delimiter, line: 0, names, keys };
 }
 
+/**
+ * What is no placeholder is sent as it stands, which nobody means where it spells a column.
+ * @param {string[]} names
+ * @param {string[]} texts
+ */
+function checkNames(names, texts) {
+  const braced = texts.flatMap((text) => text.match(/\{\{[^{}]+\}\}/g) ?? []).filter((text) => !isTemplate(text));
+  const meant = names.find((name) => braced.some((text) => canonical(text.slice(2, -2)) === canonical(name)));
+  if (meant)
+    throw new Error(`rename the column "${meant}": a placeholder has only letters, digits, spaces, _, . and -`);
+}
+
 /** @param {string[]} cells */
 const areUnits = (cells) =>
   cells.every((cell) => !cell || BRACKETED_UNIT.test(cell) || (cells.includes('') && BARE_UNIT.test(cell)));
@@ -127,6 +140,7 @@ function readRows(text, { delimiter, line, keys }, positions, mostRows, isOwn = 
  * @param {boolean} [options.reuses] Fewer rows will do.
  * @param {boolean} [options.wantsAll] A module may read any column.
  * @param {string[]} [options.optional] Wanted only where the file has them.
+ * @param {string[]} [options.texts] In which placeholders are filled.
  * @param {(index: number) => boolean} [options.isOwn] Whether this shard uses a row.
  * @returns {Data}
  */
@@ -134,11 +148,12 @@ export function readData(
   path,
   wanted,
   rowCount,
-  { names: given, reuses = false, wantsAll = false, optional = [], isOwn } = {},
+  { names: given, reuses = false, wantsAll = false, optional = [], texts = [], isOwn } = {},
 ) {
   const text = readText(path, MAX_DATA_BYTES);
   const header = given ? givenHeader(path, text, wanted, given) : findHeader(path, text, wanted);
   const { line, keys, names } = header;
+  blame(path, () => checkNames(names, texts));
   const columns = [...new Set([...wanted, ...optional, ...(wantsAll ? names : [])])].filter(
     (name) => name && keys.includes(canonical(name)),
   );

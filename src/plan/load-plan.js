@@ -1,4 +1,5 @@
 import { blame, messageOf, UsageError } from '../base/errors.js';
+import { writeJson } from '../base/exact-json.js';
 import { readBytes } from '../base/files.js';
 import { planCourse } from './course.js';
 import { readData } from './data-file.js';
@@ -87,13 +88,22 @@ function checkCombination(settings) {
 export const variableIn = (name) => /^env\.(\w+)$/.exec(name)?.[1];
 
 /**
+ * The texts outside steps that may have placeholders.
+ * @param {Omit<LoadPlan, 'data' | 'env'>} plan
+ */
+function textsOf({ urls, message, firstMessages, expect, handshake }) {
+  const messageTexts = [message, ...firstMessages].map((payload) => (payload && 'text' in payload ? payload.text : ''));
+  return [...urls, ...headerTextsOf(handshake), ...messageTexts, expect ?? ''];
+}
+
+/**
  * Every placeholder that a plan needs filled from outside, with its place where it is in a step.
  * @param {Omit<LoadPlan, 'data' | 'env'>} plan
  * @returns {Map<string, string | undefined>}
  */
-function placeholdersOf({ urls, message, firstMessages, expect, handshake, script }) {
-  const messageTexts = [message, ...firstMessages].map((payload) => (payload && 'text' in payload ? payload.text : ''));
-  const names = [...urls, ...headerTextsOf(handshake), ...messageTexts, expect ?? ''].flatMap(placeholdersIn);
+function placeholdersOf(plan) {
+  const { script } = plan;
+  const names = textsOf(plan).flatMap(placeholdersIn);
   /** @type {[string, undefined][]} */
   const unplaced = names.map((name) => [name, undefined]);
   return new Map([...unplaced, ...(script ? outsidePlaceholders(script) : [])]);
@@ -144,6 +154,7 @@ function planData(settings, plan, shard) {
   const data = readData(path, wanted, amount * urls.length, {
     names: names?.split(',').map((/** @type {string} */ name) => name.trim()),
     reuses,
+    texts: [...textsOf(plan), writeJson(script)],
     optional: placeholdersWithin(script?.roles).filter((name) => name === 'seq' || name === 'uuid'),
     wantsAll: script?.roles.some(({ modulePath }) => modulePath !== null),
     isOwn: (row) => !shard || (row % amount) % shard.count === shard.index,

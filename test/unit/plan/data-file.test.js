@@ -63,3 +63,10 @@ test('rows of units and of totals are not taken for data, and data is not taken 
   assert.throws(() => read('ann,1\nbob,2\nTotal,3'), /line 4 .* totals/);
   for (const rows of ['s,m\nann,1', ',s\n,m', 'total,1\nsummer,2', 'ann,\nbob,1']) assert.equal(read(rows).length, 2);
 });
+
+test('a column that no placeholder can name is refused where a text tries to, and only there', (t) => {
+  const path = join(folderWith(t, { 'data.csv': 'name,Price (EUR)\nann,1\n' }), 'data.csv');
+  const read = (text) => readData(path, ['name'], 1, { texts: [text] }).rows;
+  assert.throws(() => read('{{name}} pays {{ price (EUR) }}'), /rename the column "Price \(EUR\)"/);
+  assert.deepEqual(read('{{name}} writes {{f(x)}}'), [['ann']]);
+});
