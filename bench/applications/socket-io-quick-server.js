@@ -2,21 +2,23 @@
 // read for one short frame, which holds in a closed loop.
 import net from 'node:net';
 import { answerRequest } from '../../src/echo/handshake.js';
-import { joined, OPCODE, serverFramePieces } from '../../src/wire/frames.js';
+import { closePayload, joined, OPCODE, serverFramePieces } from '../../src/wire/frames.js';
 
 const counts = { messages: 0 };
 const frameOf = (text) => joined(serverFramePieces(OPCODE.text, Buffer.from(text)));
 const OPENED = frameOf('0{"sid":"a","upgrades":[],"pingInterval":1000000,"pingTimeout":20000,"maxPayload":1000000}');
 const JOINED = frameOf('40{"sid":"b"}');
-const [CONNECT, ACK, BRACKET] = Buffer.from('03[');
+const CLOSE = joined(serverFramePieces(OPCODE.close, closePayload(1000)));
+const [CONNECT, EVENT, ACK, BRACKET] = Buffer.from('023[');
 const BODY_AT = 6;
 const EVENT_BYTES = '"ask",'.length;
 
-/** Turns `421["ask",{…}]` into `431[{…}]`, in place. */
+/** Turns `421["ask",{…}]` into `431[{…}]`, in place. Null for a farewell. */
 function answerTo(frame) {
   const length = frame.length - BODY_AT;
   for (let i = 0; i < length; i++) frame[BODY_AT + i] ^= frame[2 + (i % 4)];
   if (frame[BODY_AT + 1] === CONNECT) return JOINED;
+  if (frame[BODY_AT + 1] !== EVENT) return null;
   counts.messages++;
   const listAt = frame.indexOf(BRACKET, BODY_AT) + 1;
   frame.copyWithin(listAt, listAt + EVENT_BYTES);
@@ -31,7 +33,11 @@ const server = net.createServer({ noDelay: true }, (socket) =>
     .on('error', () => socket.destroy())
     .once('data', (head) => {
       socket.write(Buffer.concat([Buffer.from(answerRequest(String(head)).response), OPENED]));
-      socket.on('data', (frame) => socket.write(answerTo(frame)));
+      socket.on('data', (frame) => {
+        const answer = answerTo(frame);
+        if (answer) socket.write(answer);
+        else socket.end(CLOSE);
+      });
     }),
 );
 server.listen({ port: 0, host: '127.0.0.1' }, () => console.error(`ws://127.0.0.1:${server.address().port}`));

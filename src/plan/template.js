@@ -2,8 +2,8 @@ import { parseJson } from '../base/exact-json.js';
 
 const NAME = String.raw`([\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .-]*?)`;
 const PLACEHOLDER = new RegExp(String.raw`\{\{\s*${NAME}\s*\}\}`, 'gu');
-/** In compact JSON, a value that is one placeholder and nothing else. */
-export const WHOLE_JSON_VALUE = new RegExp(String.raw`(?<=[:,[])"\{\{${NAME}(?<! )\}\}"(?!:)`, 'u');
+/** In compact JSON with no placeholder in a key, a value that is one placeholder and nothing else. */
+export const WHOLE_JSON_VALUE = new RegExp(String.raw`(?<=[:,[])"\{\{${NAME}(?<! )\}\}"`, 'u');
 const MAY_NEED_ESCAPE = /[^ !#-[\]-~]/;
 
 /** @typedef {(name: string) => string} Values What each placeholder stands for on one connection. */

@@ -49,12 +49,13 @@ test('a 64-bit id keeps its digits, and is not taken for its neighbour', async (
   await refused(/test.yaml:1: a number is too long/, [join(folder, 'test.yaml')], url);
 });
 
-test("a column named uuid or seq takes the place of wsbattle's own", async (t) => {
+test("a column named uuid, seq or constructor is filled as any other is", async (t) => {
   const heard = [];
-  const { url } = await wsServer(t, { onMessage: (_socket, data) => heard.push(String(data)) });
-  const keys = { ...one, data: 'users.csv', users: [{ loop: [{ send: '{{uuid}} {{seq}}' }] }] };
-  await stepped(0, testFile(t, keys, { 'users.csv': 'uuid,seq\ndevice,77\n' }), url);
-  assert.deepEqual(heard, ['device 77']);
+  const { url } = await wsServer(t, { onMessage: (socket, data) => socket.send(`{"n":${heard.push(String(data))}}`) });
+  const loop = [{ request: 'first', capture: { n: 'n' } }, { request: '{{uuid}} {{seq}} {{constructor}} {{n}}' }];
+  const keys = { ...one, data: 'users.csv', users: [{ loop }] };
+  await stepped(0, testFile(t, keys, { 'users.csv': 'uuid,seq,constructor\ndevice,77,Lotus\n' }), url);
+  assert.deepEqual(heard, ['first', 'device 77 Lotus 1']);
 });
 
 test('a placeholder without quotes is refused with its line', (t) => {

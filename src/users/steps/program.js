@@ -52,6 +52,10 @@ export function compileValue(value) {
   };
 }
 
+/** @type {(value: unknown) => string[]} */
+const keysWithin = (value) =>
+  value instanceof Object ? Object.entries(value).flatMap(([key, inner]) => [key, ...keysWithin(inner)]) : [];
+
 /**
  * As `compileValue`, but all that does not change is written as JSON once.
  * @param {object} value
@@ -59,8 +63,9 @@ export function compileValue(value) {
  */
 export function compileJson(value) {
   const json = writeJson(value);
-  // A line break inside a placeholder is now an escape.
-  if (template.placeholdersIn(json).length !== template.placeholdersWithin(value).length) return compileValue(value);
+  const hasEscapedPlaceholder = template.placeholdersIn(json).length !== template.placeholdersWithin(value).length;
+  // A key that is filled may turn out the same as another.
+  if (hasEscapedPlaceholder || keysWithin(value).some(template.isTemplate)) return compileValue(value);
   const parts = json
     .split(template.WHOLE_JSON_VALUE)
     .map((piece, i) =>

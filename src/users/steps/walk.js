@@ -40,7 +40,7 @@ export class Walk {
     /** @type {Lookup} */
     const lookup = (name) => {
       if (name === 'stamp') return pass.stamp(topicOf(lookup));
-      const own = pass.captured?.[name] ?? pass.data[name];
+      const own = pass.captured && Object.hasOwn(pass.captured, name) ? pass.captured[name] : pass.data[name];
       if (own !== undefined) return own;
       if (name === 'seq') return String(pass.number);
       if (name !== 'uuid') return env[name];

@@ -32,9 +32,9 @@ test("a Socket.IO acknowledgement has its request's id and its arguments, in any
   }));
 
 test('what passes for a plain list is valid JSON with no error in it, whatever is cut out or put in', () => {
-  const key = fc.constantFrom('a', 'error', 'é', '');
+  const key = fc.constantFrom('a', 'error', 'é', '', '\n"', '\x01');
   const { list } = fc.letrec((tie) => ({
-    value: fc.oneof(key, fc.constantFrom(0, -12, 1.5, true, false, null), tie('list'), tie('object')),
+    value: fc.oneof(key, fc.constantFrom(0, -12, 1.5, 1e-9, true, false, null), tie('list'), tie('object')),
     list: fc.array(tie('value'), { maxLength: 2 }),
     object: fc.dictionary(key, tie('value'), { maxKeys: 2 }),
   }));
@@ -42,15 +42,17 @@ test('what passes for a plain list is valid JSON with no error in it, whatever i
   holds(list, (value) => {
     const json = JSON.stringify(value);
     for (let at = 0; at <= Math.min(json.length, 60); at++)
-      for (const put of ['', ...'[]{}",:\\0-.e \n'])
+      for (const put of ['', ...'[]{}",:\\0-.eu \n'])
         for (const cutCount of [0, 1]) {
           const changed = json.slice(0, at) + put + json.slice(at + cutCount);
           if (!isPlainList(`43${changed}`, 2)) continue;
           plainCount++;
-          assert.ok(Array.isArray(JSON.parse(changed, (name, inner) => assert.notEqual(name, 'error') ?? inner)));
+          const revive = (name, inner) => assert.ok(name !== 'error' || inner === null || inner === false) ?? inner;
+          assert.ok(Array.isArray(JSON.parse(changed, revive)));
         }
   });
   assert.ok(plainCount > 500);
+  assert.ok(isPlainList('[{"rows":[{"text":"a\\n\\u00e9"}],"error":null}]', 0));
 });
 
 test("a Socket.IO URL's path is a namespace, unless it is plainly the engine's", () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { parseJson, writeJson } from '../../../src/base/exact-json.js';
+import { writeJson } from '../../../src/base/exact-json.js';
 import { apportion } from '../../../src/plan/split.js';
 import { Gaps } from '../../../src/users/steps/deliveries.js';
 import { matches, valueAt } from '../../../src/users/steps/patterns.js';
@@ -51,11 +51,11 @@ test('a payload that is written ahead says the same as one that is written each 
   const { list } = fc.letrec((tie) => ({
     value: fc.oneof(text, text, fc.constantFrom(1, null, 2n ** 63n), tie('list'), tie('object')),
     list: fc.array(tie('value'), { maxLength: 3 }),
-    object: fc.dictionary(text, tie('value'), { maxKeys: 2 }),
+    object: fc.dictionary(fc.oneof(text, fc.constantFrom('a', ':', '7')), tie('value'), { maxKeys: 2 }),
   }));
   const filling = fc.oneof(fc.string({ unit: 'binary' }), text, fc.constantFrom(7, false, 2n ** 62n));
   holds(list, filling, (payload, value) => {
-    const said = (compile) => parseJson(writeJson(compile(payload)((name) => (name === 'v' ? value : 'unknown'))));
+    const said = (compile) => writeJson(compile(payload)((name) => (name === 'v' ? value : 'unknown')));
     assert.deepEqual(said(compileJson), said(compileValue));
   });
   assert.equal(writeJson(compileJson(['{{v}}', '<{{v}}>'])(() => ({ a: [1] }))), '[{"a":[1]},"<{\\"a\\":[1]}>"]');
