@@ -49,7 +49,7 @@ test('a 64-bit id keeps its digits, and is not taken for its neighbour', async (
   await refused(/test.yaml:1: a number is too long/, [join(folder, 'test.yaml')], url);
 });
 
-test("a column named uuid, seq or constructor is filled as any other is", async (t) => {
+test('a column named uuid, seq or constructor is filled as any other is', async (t) => {
   const heard = [];
   const { url } = await wsServer(t, { onMessage: (socket, data) => socket.send(`{"n":${heard.push(String(data))}}`) });
   const loop = [{ request: 'first', capture: { n: 'n' } }, { request: '{{uuid}} {{seq}} {{constructor}} {{n}}' }];
