@@ -1,4 +1,5 @@
 import { unescape as decodePercents } from 'node:querystring';
+import { parseJson, writeJson } from '../base/exact-json.js';
 import { redact } from '../base/redact.js';
 import { parseEvent } from './events.js';
 import { LOAD_FLAGS } from './load-flags.js';
@@ -64,15 +65,41 @@ function* secretsOf({ secrets, urls }, values) {
 }
 
 /**
+ * What a message has under the keys that steps capture from. A step that failed has kept nothing of it, and it may
+ * be another user's.
+ * @param {string} text Its JSON may follow a prefix, such as Socket.IO's.
+ * @param {import('./script.js').Script | null} script
+ */
+export function capturableIn(text, script) {
+  const paths = (script?.roles ?? [])
+    .flatMap(({ setup, loop }) => [...setup, ...loop])
+    .flatMap(({ capture = {} }) => Object.values(capture));
+  const keys = new Set(paths.map((path) => String(path).split('.').at(-1)));
+  /** @type {(value: unknown) => string[]} */
+  const within = (value) =>
+    Object.entries(value instanceof Object ? value : {}).flatMap(([key, inner]) => {
+      // An object at a list's position is as likely to be the error that the quote is there to show.
+      const isCapturable = keys.has(key) && !(Array.isArray(value) && inner instanceof Object);
+      return isCapturable ? [withoutKeys(writeJson(inner))] : within(inner);
+    });
+  try {
+    return keys.size > 0 ? within(parseJson(text.slice(text.search(/[[{]/)))) : [];
+  } catch {
+    return [];
+  }
+}
+
+/**
  * What a server said to one connection, fit to be shown.
  * @param {string} text
- * @param {Sources} plan
+ * @param {Sources & { script: import('./script.js').Script | null }} plan
  * @param {Values} values
  * @param {Buffer | null} generated The last payload that the user's module made for it.
  */
 export function quoteSafely(text, plan, values, generated) {
   const cells = plan.data?.columns.map((column) => values(column)) ?? [];
-  const secrets = [...secretsOf(plan, values), ...cells, withoutKeys(String(generated ?? ''))];
+  const captures = capturableIn(text, plan.script);
+  const secrets = [...secretsOf(plan, values), ...cells, ...captures, withoutKeys(String(generated ?? ''))];
   return redact(text.slice(0, MOST_READ_CHARS), secrets).slice(0, MOST_QUOTED_CHARS);
 }
 

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { stepped, testFile } from '../support/applications.js';
 import { assertFindings } from '../support/findings.js';
 import { wsServer } from '../support/servers.js';
-import { FAILED_OR_LATE, folderWith, HELD_OR_LATE, refused } from '../support/wsbattle.js';
+import { FAILED_OR_LATE, folderWith, HELD_OR_LATE, refused, wsbattle } from '../support/wsbattle.js';
 
 const one = { amount: 1, workers: 1 };
 
@@ -47,6 +47,19 @@ test('a 64-bit id keeps its digits, and is not taken for its neighbour', async (
   );
   const folder = folderWith(t, { 'test.yaml': `users: [{ loop: [{ send: { order: ${order} } }] }]` });
   await refused(/test.yaml:1: a number is too long/, [join(folder, 'test.yaml')], url);
+});
+
+test("an example and a trace show neither what a failed step would have captured, nor another user's", async (t) => {
+  const reply = { state: 'queued', me: { ticket: 'otter' }, others: [{ ticket: { code: 'heron', pin: 4711 } }] };
+  const { url } = await wsServer(t, { onMessage: (socket) => socket.send(JSON.stringify(reply)) });
+  const loop = [{ request: 'enter', expect: { state: 'ready' }, capture: { mine: 'me.ticket' } }];
+  const file = testFile(t, { ...one, users: [{ loop }] });
+  const { result } = await stepped(1, file, url);
+  const { stdout, stderr } = await wsbattle(file, url, '--trace');
+  for (const shown of [JSON.stringify(result), stdout + stderr]) {
+    assert.match(shown, /queued.*ticket/);
+    assert.doesNotMatch(shown, /otter|heron|":4711/);
+  }
 });
 
 test('a column named uuid, seq or constructor is filled as any other is', async (t) => {

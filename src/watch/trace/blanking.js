@@ -1,5 +1,5 @@
 import { looksLikeToken } from '../../base/redact.js';
-import { redactFor, secretsInScript, withoutKeys } from '../../plan/secrets.js';
+import { capturableIn, redactFor, secretsInScript, withoutKeys } from '../../plan/secrets.js';
 import { asText } from '../../users/steps/patterns.js';
 
 /** @import { LoadPlan } from '../../plan/load-plan.js' */
@@ -55,10 +55,10 @@ export class Blanking {
    */
   text(text, { id: _id, ...own }) {
     const named = Array.from(text.matchAll(NAMED_SECRET), ([, value]) => value);
-    for (const value of [...named, ...Object.values(own).map(asText)])
-      if (this.#learned.size < MOST_LEARNED) this.#learned.add(value);
+    const values = [...named, ...Object.values(own).map(asText), ...capturableIn(text, this.#plan.script)];
+    for (const value of values) if (this.#learned.size < MOST_LEARNED) this.#learned.add(value);
     const whole = text.replace(LONG_RUN, (run) => (looksLikeToken(run) ? '*' : run));
-    return redactFor(whole, this.#plan, [...named, ...this.#learned, ...Object.values(own).map(asText)]);
+    return redactFor(whole, this.#plan, [...values, ...this.#learned]);
   }
 
   /** @param {string} line Of an HTTP head. */
