@@ -72,6 +72,9 @@ const applicationProtocol = ({ protocol }) => (protocol === '8' || protocol === 
 /** @param {UserEntry} user */
 export const hasPasses = ({ loop, modulePath }) => loop.length > 0 || modulePath !== null;
 
+/** @param {Role} role */
+export const stepsOf = ({ setup, loop }) => [...setup, ...loop];
+
 /**
  * The users that flags alone describe.
  * @param {Settings} settings
@@ -147,14 +150,14 @@ function planRoles(settings, amount) {
  */
 export function outsidePlaceholders({ roles, connect }) {
   const places = new Map(placeholdersWithin(connect).map((name) => [name, '--connect']));
-  for (const { setup, loop, joins, place } of roles) {
+  for (const role of roles) {
     const known = new Set(BUILT_IN_PLACEHOLDERS);
-    for (const name of placeholdersWithin(joins)) places.set(name, place);
+    for (const name of placeholdersWithin(role.joins)) places.set(name, role.place);
     /** @type {(value: unknown, where: string) => void} */
     const note = (value, where) => {
       for (const name of placeholdersWithin(value)) if (!known.has(name)) places.set(name, where);
     };
-    for (const step of [...setup, ...loop]) {
+    for (const step of stepsOf(role)) {
       note([step.argument, step.expect, step.publishes], step.place);
       for (const name in step.capture) known.add(name);
       note(step.joins, step.place);
@@ -179,7 +182,7 @@ export function planScript(settings, amount) {
     throw new UsageError('--connect takes a JSON object');
   if (settings.expect !== undefined) blame('--expect', () => checkPattern(settings.expect));
   const roles = planRoles(settings, amount);
-  const steps = roles.flatMap(({ setup, loop }) => [...setup, ...loop]);
+  const steps = roles.flatMap(stepsOf);
   if (steps.length > MOST_STEPS) throw new UsageError(`the users have more than the limit of ${MOST_STEPS} steps`);
   const hasDeliveries = [...roles, ...steps].some(({ joins }) => joins !== undefined);
   const unheard = steps.find(({ publishes }) => publishes !== undefined && !hasDeliveries);

@@ -4,6 +4,7 @@ import { redact } from '../base/redact.js';
 import { parseEvent } from './events.js';
 import { LOAD_FLAGS } from './load-flags.js';
 import { readPayload, textOf } from './payload.js';
+import { stepsOf } from './script.js';
 import { fill } from './template.js';
 import { secretsInUrl } from './url.js';
 
@@ -46,7 +47,7 @@ export function secretsInScript({ roles, protocol }) {
   const literals = (key, value) =>
     protocol === 'graphql-ws' && key === 'query' ? (String(value).match(GRAPHQL_LITERAL) ?? '') : value;
   return roles
-    .flatMap(({ setup, loop }) => [...setup, ...loop])
+    .flatMap(stepsOf)
     .map(({ argument }) => withoutKeys(typeof argument === 'string' ? argument : JSON.stringify(argument, literals)))
     .map((text) => fill(text, () => ' '));
 }
@@ -71,9 +72,7 @@ function* secretsOf({ secrets, urls }, values) {
  * @param {import('./script.js').Script | null} script
  */
 export function capturableIn(text, script) {
-  const paths = (script?.roles ?? [])
-    .flatMap(({ setup, loop }) => [...setup, ...loop])
-    .flatMap(({ capture = {} }) => Object.values(capture));
+  const paths = (script?.roles ?? []).flatMap(stepsOf).flatMap(({ capture = {} }) => Object.values(capture));
   const keys = new Set(paths.map((path) => String(path).split('.').at(-1)));
   /** @type {(value: unknown) => string[]} */
   const within = (value) =>

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { messageOf, UsageError } from '../../base/errors.js';
 import { paceOf } from '../../plan/schedule.js';
-import { OPENING_STEP } from '../../plan/script.js';
+import { OPENING_STEP, stepsOf } from '../../plan/script.js';
 import { redactFor } from '../../plan/secrets.js';
 import { STEP_KINDS } from '../../plan/step-kinds.js';
 import { compileText, fill } from '../../plan/template.js';
@@ -47,7 +47,7 @@ function compileRole(role, protocol, env, module) {
       await module?.setup?.(new ModuleUser(pass));
     },
     loop: module ? (pass) => pass.endAfter(module.default(new ModuleUser(pass))) : walkLoop,
-    keepsPushes: module !== null || [...role.setup, ...role.loop].some(({ key }) => STEP_KINDS[key].readsPushes),
+    keepsPushes: module !== null || stepsOf(role).some(({ key }) => STEP_KINDS[key].readsPushes),
   };
 }
 
