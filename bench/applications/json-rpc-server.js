@@ -1,8 +1,8 @@
-// A JSON-RPC server that answers each call with its parameters, and prints its counts when it is stopped.
+// A JSON-RPC server that answers each call with its parameters.
 import { JSONRPCServer } from 'json-rpc-2.0';
 import { WebSocketServer } from 'ws';
+import { counts } from './counts.js';
 
-const counts = { connections: 0, messages: 0 };
 const rpc = new JSONRPCServer();
 rpc.addMethod('ask', (params) => {
   counts.messages++;
@@ -15,5 +15,3 @@ server.on('connection', (socket) => {
   counts.connections++;
   socket.on('message', async (data) => socket.send(JSON.stringify(await rpc.receiveJSON(String(data)))));
 });
-process.on('SIGTERM', () => process.stdout.write(JSON.stringify(counts), () => process.exit()));
-process.on('SIGUSR2', () => console.error(counts.messages));

@@ -3,8 +3,8 @@
 import net from 'node:net';
 import { answerRequest } from '../../src/echo/handshake.js';
 import { closePayload, joined, OPCODE, serverFramePieces } from '../../src/wire/frames.js';
+import { counts } from './counts.js';
 
-const counts = { messages: 0 };
 const frameOf = (text) => joined(serverFramePieces(OPCODE.text, Buffer.from(text)));
 const OPENED = frameOf('0{"sid":"a","upgrades":[],"pingInterval":1000000,"pingTimeout":20000,"maxPayload":1000000}');
 const JOINED = frameOf('40{"sid":"b"}');
@@ -32,6 +32,7 @@ const server = net.createServer({ noDelay: true }, (socket) =>
   socket
     .on('error', () => socket.destroy())
     .once('data', (head) => {
+      counts.connections++;
       socket.write(Buffer.concat([Buffer.from(answerRequest(String(head)).response), OPENED]));
       socket.on('data', (frame) => {
         const answer = answerTo(frame);
@@ -41,5 +42,3 @@ const server = net.createServer({ noDelay: true }, (socket) =>
     }),
 );
 server.listen({ port: 0, host: '127.0.0.1' }, () => console.error(`ws://127.0.0.1:${server.address().port}`));
-process.on('SIGTERM', () => process.stdout.write(JSON.stringify(counts), () => process.exit()));
-process.on('SIGUSR2', () => console.error(counts.messages));
