@@ -34,31 +34,28 @@ async function reportOf(t, result) {
 }
 
 describe('stages', { concurrency: 2 }, () => {
-  test("the server's own count of open connections follows the stages, up and down", (t) =>
-    atBest(async () => {
-      const corners = [
-        [0, 0],
-        [2000, 200],
-        [2500, 200],
-        [4000, 50],
-        [5000, 100],
-        [Infinity, 100],
-      ];
-      function line(atMs) {
-        const next = corners.findIndex(([cornerMs]) => cornerMs > Math.max(0, atMs));
-        const [[fromMs, from], [toMs, to]] = corners.slice(next - 1);
-        return from + ((to - from) * (Math.max(0, atMs) - fromMs)) / (toMs - fromMs);
-      }
+  test("the server's own count of open connections follows the stages, up and down", async (t) => {
+    const corners = [
+      [0, 0],
+      [2000, 200],
+      [2500, 200],
+      [4000, 50],
+      [5000, 100],
+      [Infinity, 100],
+    ];
+    function line(atMs) {
+      const next = corners.findIndex(([cornerMs]) => cornerMs > Math.max(0, atMs));
+      const [[fromMs, from], [toMs, to]] = corners.slice(next - 1);
+      return from + ((to - from) * (Math.max(0, atMs) - fromMs)) / (toMs - fromMs);
+    }
+    const runs = [];
+    await atBest(async () => {
       const counts = [];
       const note = () => counts.push([performance.timeOrigin + performance.now(), server.open]);
       const server = await wsServer(t, { onConnection: (socket) => note() && socket.on('close', note) });
       const flags = '-W 2 --interval 200ms --stage 2s:200 --stage 500ms:200 --stage 1500ms:50 --stage 1s:100';
       const { trial } = await measured(HELD_OR_LATE, flags, server.url);
-      assert.deepEqual([server.connections, server.messages], [250, trial.messages.sent]);
-      assert.equal(
-        trial.stages.reduce((sum, { rtt }) => sum + rtt.count, 0),
-        server.messages,
-      );
+      runs.push({ server, trial });
       // A busy machine can put the count behind the line, and never ahead of it.
       function assertFollows(atMs, open) {
         const recent = [0, 200, 400, 600, 800].map((agoMs) => line(atMs - agoMs));
@@ -67,7 +64,16 @@ describe('stages', { concurrency: 2 }, () => {
       for (const { startMs, durationMs, open } of trial.stages) assertFollows(startMs + durationMs, open);
       for (const [atEpochMs, open] of counts.slice(0, 400))
         assertFollows(atEpochMs - Date.parse(trial.startedAt), open);
-    }));
+    });
+    // No machine excuses a wrong count, so these hold in every try.
+    for (const { server, trial } of runs) {
+      assert.deepEqual([server.connections, server.messages], [250, trial.messages.sent]);
+      assert.equal(
+        trial.stages.reduce((sum, { rtt }) => sum + rtt.count, 0),
+        server.messages,
+      );
+    }
+  });
 
   test('the table, the threshold and the chart show the stage at which latency turns', (t) =>
     atBest(async () => {
