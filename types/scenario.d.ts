@@ -47,15 +47,11 @@ export interface Scenario {
       /**
        * Sends this, and times the reply.
        */
-      request?: {
-        [k: string]: unknown;
-      };
+      request?: unknown;
       /**
        * Sends this, and goes on.
        */
-      send?: {
-        [k: string]: unknown;
-      };
+      send?: unknown;
       /**
        * Pauses for a time, or a range such as 500ms..2s.
        */
@@ -63,15 +59,11 @@ export interface Scenario {
       /**
        * Times the wait for a pushed message that matches this pattern.
        */
-      wait?: {
-        [k: string]: unknown;
-      };
+      wait?: unknown;
       /**
        * A subset of the JSON, or a regular expression, that the reply must match.
        */
-      expect?: {
-        [k: string]: unknown;
-      };
+      expect?: unknown;
       /**
        * Dotted paths into the reply, by the name of their placeholder.
        */
@@ -100,15 +92,11 @@ export interface Scenario {
       /**
        * Sends this, and times the reply.
        */
-      request?: {
-        [k: string]: unknown;
-      };
+      request?: unknown;
       /**
        * Sends this, and goes on.
        */
-      send?: {
-        [k: string]: unknown;
-      };
+      send?: unknown;
       /**
        * Pauses for a time, or a range such as 500ms..2s.
        */
@@ -116,15 +104,11 @@ export interface Scenario {
       /**
        * Times the wait for a pushed message that matches this pattern.
        */
-      wait?: {
-        [k: string]: unknown;
-      };
+      wait?: unknown;
       /**
        * A subset of the JSON, or a regular expression, that the reply must match.
        */
-      expect?: {
-        [k: string]: unknown;
-      };
+      expect?: unknown;
       /**
        * Dotted paths into the reply, by the name of their placeholder.
        */
@@ -266,11 +250,11 @@ export interface Scenario {
   /**
    * Gates, such as rtt.p99<5ms.
    */
-  threshold?: (string | number | boolean) | (string | number | boolean)[];
+  threshold?: string | number | boolean | (string | number | boolean)[];
   /**
    * Search for the highest rate, or number of users, that keeps the thresholds.
    */
-  'find-capacity'?: boolean | ('rate' | 'users');
+  'find-capacity'?: boolean | 'rate' | 'users';
   /**
    * Your application's command, in place of the echo backend: node app.js {{port}}.
    */
@@ -285,7 +269,7 @@ export interface Scenario {
   on?: {
     proxy?: string;
     backend?: string;
-    load?: (string | number | boolean) | (string | number | boolean)[];
+    load?: string | number | boolean | (string | number | boolean)[];
   };
   /**
    * Leave out the points with more proxy workers than the machine has CPUs.
@@ -302,19 +286,19 @@ export interface Scenario {
   /**
    * connections per URL (default 10000). A list is swept.
    */
-  amount?: (string | number | boolean) | (string | number | boolean)[];
+  amount?: string | number | boolean | (string | number | boolean)[];
   /**
    * handshakes in flight per URL (default 100, unless --connect-rate; 0 is no cap). A list is swept.
    */
-  concurrent?: (string | number | boolean) | (string | number | boolean)[];
+  concurrent?: string | number | boolean | (string | number | boolean)[];
   /**
    * new connections per second. A list is swept.
    */
-  'connect-rate'?: (string | number | boolean) | (string | number | boolean)[];
+  'connect-rate'?: string | number | boolean | (string | number | boolean)[];
   /**
    * connections open at once. A list is swept.
    */
-  'max-open'?: (string | number | boolean) | (string | number | boolean)[];
+  'max-open'?: string | number | boolean | (string | number | boolean)[];
   /**
    * keep all open until the last has finished, then this long
    */
@@ -330,11 +314,11 @@ export interface Scenario {
   /**
    * timed messages per connection; 0 only listens (default 1). A list is swept.
    */
-  messages?: (string | number | boolean) | (string | number | boolean)[];
+  messages?: string | number | boolean | (string | number | boolean)[];
   /**
    * payload size (default 1024). A list is swept.
    */
-  buffer?: (string | number | boolean) | (string | number | boolean)[];
+  buffer?: string | number | boolean | (string | number | boolean)[];
   /**
    * send binary frames
    */
@@ -342,15 +326,15 @@ export interface Scenario {
   /**
    * messages in flight per connection (default 1). A list is swept.
    */
-  pipeline?: (string | number | boolean) | (string | number | boolean)[];
+  pipeline?: string | number | boolean | (string | number | boolean)[];
   /**
    * messages per second in total, not waiting for replies. A list is swept.
    */
-  rate?: (string | number | boolean) | (string | number | boolean)[];
+  rate?: string | number | boolean | (string | number | boolean)[];
   /**
    * one message this often per connection, not waiting for replies. A list is swept.
    */
-  interval?: (string | number | boolean) | (string | number | boolean)[];
+  interval?: string | number | boolean | (string | number | boolean)[];
   /**
    * open every connection, then send for this long (in place of -M)
    */
@@ -377,7 +361,7 @@ export interface Scenario {
   /**
    * untimed message after opening, or @FILE
    */
-  'first-message'?: (string | number | boolean) | (string | number | boolean)[];
+  'first-message'?: string | number | boolean | (string | number | boolean)[];
   /**
    * what answers a message (default: its echo; for your own, also the same JSON id, or the next from a server that never pushes)
    */
@@ -401,7 +385,7 @@ export interface Scenario {
   /**
    * move the number of users evenly to this over this time (in place of -A and --duration)
    */
-  stage?: (string | number | boolean) | (string | number | boolean)[];
+  stage?: string | number | boolean | (string | number | boolean)[];
   /**
    * a dropped user comes back after a random wait in this range
    */
@@ -409,7 +393,7 @@ export interface Scenario {
   /**
    * reload, restart, kill-backend or run:COMMAND, this long into the window
    */
-  at?: (string | number | boolean) | (string | number | boolean)[];
+  at?: string | number | boolean | (string | number | boolean)[];
   /**
    * what the server speaks, such as socket.io, or the path of a module; 8 and 13 are WebSocket versions
    */
@@ -432,7 +416,7 @@ export interface Scenario {
   /**
    * answer the server's heartbeat
    */
-  answer?: (string | number | boolean) | (string | number | boolean)[];
+  answer?: string | number | boolean | (string | number | boolean)[];
   /**
    * send a heartbeat this often
    */
@@ -440,11 +424,11 @@ export interface Scenario {
   /**
    * only this many send, and all others time the deliveries. A list is swept.
    */
-  publishers?: (string | number | boolean) | (string | number | boolean)[];
+  publishers?: string | number | boolean | (string | number | boolean)[];
   /**
    * request header
    */
-  header?: (string | number | boolean) | (string | number | boolean)[];
+  header?: string | number | boolean | (string | number | boolean)[];
   /**
    * Origin header
    */
@@ -452,11 +436,11 @@ export interface Scenario {
   /**
    * subprotocol to ask for
    */
-  subprotocol?: (string | number | boolean) | (string | number | boolean)[];
+  subprotocol?: string | number | boolean | (string | number | boolean)[];
   /**
    * offer permessage-deflate. A list is swept.
    */
-  deflate?: (string | number | boolean) | (string | number | boolean)[];
+  deflate?: string | number | boolean | (string | number | boolean)[];
   /**
    * accepted for Thor's sake; frames are always masked
    */
@@ -464,7 +448,7 @@ export interface Scenario {
   /**
    * source address
    */
-  'local-address'?: (string | number | boolean) | (string | number | boolean)[];
+  'local-address'?: string | number | boolean | (string | number | boolean)[];
   /**
    * trust the certificates in this PEM file
    */
@@ -492,23 +476,23 @@ export interface Scenario {
   /**
    * connect to the proxies over TLS. A list is swept.
    */
-  tls?: (string | number | boolean) | (string | number | boolean)[];
+  tls?: string | number | boolean | (string | number | boolean)[];
   /**
    * RSA 2048 or ECDSA P-256 (default rsa). A list is swept.
    */
-  'tls-key'?: (string | number | boolean) | (string | number | boolean)[];
+  'tls-key'?: string | number | boolean | (string | number | boolean)[];
   /**
    * TLS version (default 1.3). A list is swept.
    */
-  'tls-version'?: (string | number | boolean) | (string | number | boolean)[];
+  'tls-version'?: string | number | boolean | (string | number | boolean)[];
   /**
    * workers of each proxy (default 1). A list is swept.
    */
-  'proxy-workers'?: (string | number | boolean) | (string | number | boolean)[];
+  'proxy-workers'?: string | number | boolean | (string | number | boolean)[];
   /**
    * backend ports to balance over (default 1). A list is swept.
    */
-  backends?: (string | number | boolean) | (string | number | boolean)[];
+  backends?: string | number | boolean | (string | number | boolean)[];
   /**
    * give a paced load to the proxies in short turns (default on)
    */
@@ -516,7 +500,7 @@ export interface Scenario {
   /**
    * HTTP workload: reuse client connections (default on). A list is swept.
    */
-  keepalive?: (string | number | boolean) | (string | number | boolean)[];
+  keepalive?: string | number | boolean | (string | number | boolean)[];
   /**
    * Named groups of points, each with settings of its own.
    */
@@ -525,19 +509,19 @@ export interface Scenario {
       /**
        * connections per URL (default 10000). A list is swept.
        */
-      amount?: (string | number | boolean) | (string | number | boolean)[];
+      amount?: string | number | boolean | (string | number | boolean)[];
       /**
        * handshakes in flight per URL (default 100, unless --connect-rate; 0 is no cap). A list is swept.
        */
-      concurrent?: (string | number | boolean) | (string | number | boolean)[];
+      concurrent?: string | number | boolean | (string | number | boolean)[];
       /**
        * new connections per second. A list is swept.
        */
-      'connect-rate'?: (string | number | boolean) | (string | number | boolean)[];
+      'connect-rate'?: string | number | boolean | (string | number | boolean)[];
       /**
        * connections open at once. A list is swept.
        */
-      'max-open'?: (string | number | boolean) | (string | number | boolean)[];
+      'max-open'?: string | number | boolean | (string | number | boolean)[];
       /**
        * keep all open until the last has finished, then this long
        */
@@ -553,11 +537,11 @@ export interface Scenario {
       /**
        * timed messages per connection; 0 only listens (default 1). A list is swept.
        */
-      messages?: (string | number | boolean) | (string | number | boolean)[];
+      messages?: string | number | boolean | (string | number | boolean)[];
       /**
        * payload size (default 1024). A list is swept.
        */
-      buffer?: (string | number | boolean) | (string | number | boolean)[];
+      buffer?: string | number | boolean | (string | number | boolean)[];
       /**
        * send binary frames
        */
@@ -565,15 +549,15 @@ export interface Scenario {
       /**
        * messages in flight per connection (default 1). A list is swept.
        */
-      pipeline?: (string | number | boolean) | (string | number | boolean)[];
+      pipeline?: string | number | boolean | (string | number | boolean)[];
       /**
        * messages per second in total, not waiting for replies. A list is swept.
        */
-      rate?: (string | number | boolean) | (string | number | boolean)[];
+      rate?: string | number | boolean | (string | number | boolean)[];
       /**
        * one message this often per connection, not waiting for replies. A list is swept.
        */
-      interval?: (string | number | boolean) | (string | number | boolean)[];
+      interval?: string | number | boolean | (string | number | boolean)[];
       /**
        * open every connection, then send for this long (in place of -M)
        */
@@ -600,7 +584,7 @@ export interface Scenario {
       /**
        * untimed message after opening, or @FILE
        */
-      'first-message'?: (string | number | boolean) | (string | number | boolean)[];
+      'first-message'?: string | number | boolean | (string | number | boolean)[];
       /**
        * what answers a message (default: its echo; for your own, also the same JSON id, or the next from a server that never pushes)
        */
@@ -624,7 +608,7 @@ export interface Scenario {
       /**
        * move the number of users evenly to this over this time (in place of -A and --duration)
        */
-      stage?: (string | number | boolean) | (string | number | boolean)[];
+      stage?: string | number | boolean | (string | number | boolean)[];
       /**
        * a dropped user comes back after a random wait in this range
        */
@@ -632,7 +616,7 @@ export interface Scenario {
       /**
        * reload, restart, kill-backend or run:COMMAND, this long into the window
        */
-      at?: (string | number | boolean) | (string | number | boolean)[];
+      at?: string | number | boolean | (string | number | boolean)[];
       /**
        * what the server speaks, such as socket.io, or the path of a module; 8 and 13 are WebSocket versions
        */
@@ -655,7 +639,7 @@ export interface Scenario {
       /**
        * answer the server's heartbeat
        */
-      answer?: (string | number | boolean) | (string | number | boolean)[];
+      answer?: string | number | boolean | (string | number | boolean)[];
       /**
        * send a heartbeat this often
        */
@@ -663,11 +647,11 @@ export interface Scenario {
       /**
        * only this many send, and all others time the deliveries. A list is swept.
        */
-      publishers?: (string | number | boolean) | (string | number | boolean)[];
+      publishers?: string | number | boolean | (string | number | boolean)[];
       /**
        * request header
        */
-      header?: (string | number | boolean) | (string | number | boolean)[];
+      header?: string | number | boolean | (string | number | boolean)[];
       /**
        * Origin header
        */
@@ -675,11 +659,11 @@ export interface Scenario {
       /**
        * subprotocol to ask for
        */
-      subprotocol?: (string | number | boolean) | (string | number | boolean)[];
+      subprotocol?: string | number | boolean | (string | number | boolean)[];
       /**
        * offer permessage-deflate. A list is swept.
        */
-      deflate?: (string | number | boolean) | (string | number | boolean)[];
+      deflate?: string | number | boolean | (string | number | boolean)[];
       /**
        * accepted for Thor's sake; frames are always masked
        */
@@ -687,7 +671,7 @@ export interface Scenario {
       /**
        * source address
        */
-      'local-address'?: (string | number | boolean) | (string | number | boolean)[];
+      'local-address'?: string | number | boolean | (string | number | boolean)[];
       /**
        * trust the certificates in this PEM file
        */
@@ -715,23 +699,23 @@ export interface Scenario {
       /**
        * connect to the proxies over TLS. A list is swept.
        */
-      tls?: (string | number | boolean) | (string | number | boolean)[];
+      tls?: string | number | boolean | (string | number | boolean)[];
       /**
        * RSA 2048 or ECDSA P-256 (default rsa). A list is swept.
        */
-      'tls-key'?: (string | number | boolean) | (string | number | boolean)[];
+      'tls-key'?: string | number | boolean | (string | number | boolean)[];
       /**
        * TLS version (default 1.3). A list is swept.
        */
-      'tls-version'?: (string | number | boolean) | (string | number | boolean)[];
+      'tls-version'?: string | number | boolean | (string | number | boolean)[];
       /**
        * workers of each proxy (default 1). A list is swept.
        */
-      'proxy-workers'?: (string | number | boolean) | (string | number | boolean)[];
+      'proxy-workers'?: string | number | boolean | (string | number | boolean)[];
       /**
        * backend ports to balance over (default 1). A list is swept.
        */
-      backends?: (string | number | boolean) | (string | number | boolean)[];
+      backends?: string | number | boolean | (string | number | boolean)[];
       /**
        * give a paced load to the proxies in short turns (default on)
        */
@@ -739,7 +723,7 @@ export interface Scenario {
       /**
        * HTTP workload: reuse client connections (default on). A list is swept.
        */
-      keepalive?: (string | number | boolean) | (string | number | boolean)[];
+      keepalive?: string | number | boolean | (string | number | boolean)[];
       /**
        * What the tables show and the verdicts rank.
        */

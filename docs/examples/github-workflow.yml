@@ -14,7 +14,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: 26
       - name: Install nginx and wsbattle
         env:
           WSBATTLE_PACKAGE: ${{ vars.WSBATTLE_PACKAGE }}

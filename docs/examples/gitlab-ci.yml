@@ -1,5 +1,5 @@
 proxy-battle:
-  image: node:24
+  image: node:26
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
       changes: [proxy/**/*]

@@ -1,6 +1,5 @@
 import { UsageError } from '../base/errors.js';
 import { EXIT } from '../base/exit-codes.js';
-import { groupBy } from '../base/numbers.js';
 import { formatShare } from '../base/quantity.js';
 import { formatSetting } from '../base/settings-text.js';
 import { metricNamed } from '../results/metrics.js';
@@ -162,7 +161,9 @@ export function compareResults(base, next, tolerance) {
     ...(base.complete && next.complete ? [] : ['A run ended early.']),
   ];
   const status = changes.some(({ call }) => call === 'worse') ? 'failed' : gaps.length > 0 ? 'unmeasured' : 'held';
-  const counts = [...groupBy(changes, ({ call }) => call)].map(([call, { length }]) => `${length} ${call}`).join(', ');
+  const counts = [...Map.groupBy(changes, ({ call }) => call)]
+    .map(([call, { length }]) => `${length} ${call}`)
+    .join(', ');
   return {
     changes,
     tolerance,

@@ -1,5 +1,3 @@
-import { groupBy } from '../base/numbers.js';
-
 /** @import { Metric } from '../results/metrics.js' */
 /** @import { Point, Result, Selector, Trial } from '../results/schema.js' */
 /** @typedef {{ point: Point, target: string, trials: Trial[] }} TrialGroup The rounds of one target at one point. */
@@ -10,10 +8,10 @@ import { groupBy } from '../base/numbers.js';
  * @returns {PointTrials[]} In the plan's order, and only where there are trials.
  */
 export function trialsByPoint({ plan, trials }) {
-  const byPoint = groupBy(trials, (trial) => trial.point);
+  const byPoint = Map.groupBy(trials, (trial) => trial.point);
   return plan.points
     .map((point) => {
-      const byTarget = groupBy(byPoint.get(point.label) ?? [], (trial) => trial.target);
+      const byTarget = Map.groupBy(byPoint.get(point.label) ?? [], (trial) => trial.target);
       return {
         point,
         groups: plan.targets

@@ -1,4 +1,4 @@
-import { clamp, groupBy, maxOf, sumOf } from '../base/numbers.js';
+import { clamp, maxOf, sumOf } from '../base/numbers.js';
 import { trialsByPoint } from './groups.js';
 import { LEAST_ROUNDS } from './looks.js';
 import { hasTargetFailed } from './severity.js';
@@ -58,8 +58,8 @@ const openGates = (result, points) =>
  */
 export function openQuestions(result) {
   const { plan } = result;
-  const trialsAt = groupBy(result.trials, ({ point }) => point);
-  const questionsAt = groupBy(
+  const trialsAt = Map.groupBy(result.trials, ({ point }) => point);
+  const questionsAt = Map.groupBy(
     [...openComparisons(result), ...openGates(result, trialsByPoint(result))],
     ({ point }) => point,
   );

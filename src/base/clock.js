@@ -31,16 +31,7 @@ export function sleepUntil(atMs, sooner) {
 
 /** A promise together with the function that resolves it. */
 export function milestone() {
-  /** @type {(() => void) | null} */
-  let resolveOnce = null;
-  /** @type {Promise<void>} */
-  const reached = new Promise((resolve) => {
-    resolveOnce = resolve;
-  });
-  const reach = () => {
-    // Node takes a microsecond to note each further call.
-    resolveOnce?.();
-    resolveOnce = null;
-  };
-  return { reached, reach };
+  /** @type {PromiseWithResolvers<void>} */
+  const { promise, resolve } = Promise.withResolvers();
+  return { reached: promise, reach: resolve };
 }

@@ -26,6 +26,10 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 /** @param {unknown} error */
 export const codeOf = (error) => /** @type {NodeJS.ErrnoException | undefined} */ (error)?.code;
 
+/** @param {unknown} error Running out of files is told with its remedy. */
+export const causeOf = (error) =>
+  codeOf(error) === 'EMFILE' ? 'too many open files; raise the limit with ulimit -n' : messageOf(error);
+
 /**
  * Runs `read` and reports whatever it throws as a mistake in `subject`.
  * @template T

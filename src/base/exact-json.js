@@ -1,12 +1,11 @@
 // JSON whose whole numbers keep their digits: one that a double cannot hold, such as a 64-bit id, is a BigInt.
-import { createRequire } from 'node:module';
+import { requirePackage } from './require.js';
 
 /** It may also match inside a text, which only costs time. */
 const LONG_NUMBER = /[:,[]\s*-?(?:9\d{15}|\d{17})/;
-const require = createRequire(import.meta.url);
 
-/** @returns {typeof import('lossless-json')} Several times slower than the built-in, and seldom needed. */
-const lossless = () => require('lossless-json');
+/** @returns {typeof import('lossless-json')} Slower than a plain parse, and twice as fast as one with a reviver. */
+const lossless = () => requirePackage('lossless-json');
 
 /** @param {string} digits */
 export const isTooLongForNumber = (digits) =>
@@ -42,6 +41,6 @@ export function writeJson(value) {
     return JSON.stringify(value);
   } catch (error) {
     if (!/BigInt/.test(String(error))) throw error;
-    return String(lossless().stringify(value));
+    return JSON.stringify(value, (_key, inner) => (typeof inner === 'bigint' ? JSON.rawJSON(String(inner)) : inner));
   }
 }

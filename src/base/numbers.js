@@ -37,23 +37,6 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const thousandths = (value) => Math.round(value * 1000) / 1000;
 
 /**
- * @template T, K
- * @param {Iterable<T>} items
- * @param {(item: T) => K} keyOf
- */
-export function groupBy(items, keyOf) {
-  /** @type {Map<K, T[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
-/**
  * @template T
  * @param {T[]} items
  */

@@ -1,5 +1,6 @@
-import { codeOf, MeasureError, UsageError } from '../base/errors.js';
+import { causeOf, codeOf, MeasureError, UsageError } from '../base/errors.js';
 import { EXIT } from '../base/exit-codes.js';
+import { OLDEST_NODE } from '../base/package.js';
 import { visibleLines } from '../base/visible.js';
 import { buildProgram } from './program.js';
 
@@ -10,8 +11,7 @@ import { buildProgram } from './program.js';
 function explain(error) {
   if (codeOf(error)?.startsWith('commander.'))
     return /** @type {{ exitCode: number }} */ (error).exitCode === 0 ? EXIT.held : EXIT.usage;
-  if (codeOf(error) === 'EMFILE')
-    return explain(new MeasureError('too many open files; raise the limit with ulimit -n'));
+  if (codeOf(error) === 'EMFILE') return explain(new MeasureError(causeOf(error)));
   const isExpected = error instanceof UsageError || error instanceof MeasureError;
   process.stderr.write(
     `wsbattle: ${visibleLines(isExpected ? error.message : String(error instanceof Error ? error.stack : error))}\n`,
@@ -42,6 +42,9 @@ export async function main(argv) {
 
   let exitCode = EXIT.held;
   try {
+    // npm only warns of this, and a missing feature could end a run after its load.
+    if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE)
+      throw new MeasureError(`this is Node ${process.versions.node}; install Node ${OLDEST_NODE} or later`);
     await buildProgram(async (name, ...args) => {
       exitCode = await (await import(`./commands/${name}.js`)).default(...args);
     }).parseAsync(argv.map(withSearched));

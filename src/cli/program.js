@@ -1,15 +1,11 @@
+import { Command, Option } from 'commander';
 import { VERSION } from '../base/package.js';
-import { requirePackage } from '../base/require.js';
 import { visible } from '../base/visible.js';
 import { LOAD_FLAG_GROUPS, REPEAT_FLAG, RIG_FLAGS, TIME_LIMIT_FLAG } from '../plan/load-flags.js';
 import { OUTPUT_KINDS, STREAMED_FORMATS } from '../watch/outputs.js';
 import { EXAMPLES } from './examples.js';
 
-/** @import { Command } from 'commander' */
 /** @import { Flag } from '../plan/load-flags.js' */
-
-/** @type {typeof import('commander')} */
-const commander = requirePackage('commander');
 
 const VALUE_NAMES = {
   count: 'n',
@@ -36,7 +32,7 @@ function addFlags(command, groups, canUndo = false) {
       if (repeatable) command.option(syntax, `${help}; repeatable`, collect);
       else command.option(syntax, help);
       if (canUndo && kind === 'switch')
-        command.addOption(new commander.Option(`--no-${name}`).hideHelp(name !== 'tls' && name !== 'turns'));
+        command.addOption(new Option(`--no-${name}`).hideHelp(name !== 'tls' && name !== 'turns'));
     }
   }
   return command;
@@ -79,7 +75,7 @@ const addMeasuring = (command) =>
  * @param {(name: string, ...args: unknown[]) => Promise<void>} dispatch
  */
 export function buildProgram(dispatch) {
-  const program = new commander.Command('wsbattle')
+  const program = new Command('wsbattle')
     .description('Load WebSocket servers, and compare proxies.')
     .usage('[run] [options] <url...>\n       wsbattle <command> [options]')
     .version(VERSION)

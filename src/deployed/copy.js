@@ -98,8 +98,7 @@ export class Notes {
    * @param {{ name: string, asSaved: string }} file
    */
   carry(statement, { name, asSaved: text }) {
-    const carried = this.#files.get(name) ?? { name: this.newName('file'), text };
-    this.#files.set(name, carried);
+    const carried = this.#files.getOrInsertComputed(name, () => ({ name: this.newName('file'), text }));
     this.change(statement, `reads a copy of ${name}`);
     return carried.name;
   }

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../base/errors.js';
-import { groupBy } from '../base/numbers.js';
 import { chooseListeners } from './aim.js';
 import { asTemplate, Notes, slot } from './copy.js';
 import { haproxySetting, haproxyWorkers } from './haproxy/keywords.js';
@@ -55,7 +54,7 @@ function sortValues(statements, settingOf) {
   const all = everyStatement(statements);
   const data = new Set(all.flatMap(({ words, block }) => (holdsData(words[0]) && block) || []));
   const pairs = all.map((statement) => (data.has(statement) ? null : settingOf(statement.words)));
-  const byName = groupBy(
+  const byName = Map.groupBy(
     pairs.filter((pair) => pair !== null),
     ([name]) => name,
   );

@@ -55,7 +55,7 @@ export class EchoSession {
     this.#room = room;
     this.#socket = socket;
     this.#served = served;
-    socket.on('data', (chunk) => this.#onData(chunk)).on('error', () => {});
+    socket.on('data', (/** @type {Buffer} */ chunk) => this.#onData(chunk)).on('error', () => {});
   }
 
   /** @param {Buffer} chunk */

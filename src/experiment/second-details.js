@@ -29,9 +29,11 @@ export class SecondDetails {
     // Only a recording of a single second can be placed.
     if (recording.series.length !== 1) return;
     const [{ second }] = recording.series;
-    const entry = this.#pending.get(second) ?? { reportedAt: new Date().toISOString(), parts: [] };
+    const entry = this.#pending.getOrInsertComputed(second, () => ({
+      reportedAt: new Date().toISOString(),
+      parts: [],
+    }));
     entry.parts.push(recording);
-    this.#pending.set(second, entry);
   }
 
   /** @param {Second} second One that is over. */

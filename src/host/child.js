@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MeasureError } from '../base/errors.js';
+import { causeOf, MeasureError } from '../base/errors.js';
 import { connectPeer, ipcChannel } from '../base/peer.js';
 import { guardGroup } from './guard.js';
 
@@ -55,7 +55,7 @@ export class Child {
         this.#process.once('close', () => resolve());
         setTimeout(resolve, 200).unref();
       };
-      this.#process.on('error', (error) => end(`could not be started (${error.message})`));
+      this.#process.on('error', (error) => end(`could not be started (${causeOf(error)})`));
       this.#process.on('exit', (code, signal) => {
         this.hasQuit = code === 0 && !this.#isStopping;
         end(signal ? `was killed by ${signal}` : `exited with code ${code}`);

@@ -102,8 +102,7 @@ export class CpuMeter {
     const pids = new Set(this.#processes.map(({ pid }) => pid));
     const living = new Set();
     for (const stats of this.#processes) {
-      const account = this.#accounts.get(stats.identity) ?? new Account();
-      this.#accounts.set(stats.identity, account);
+      const account = this.#accounts.getOrInsertComputed(stats.identity, () => new Account());
       account.update(stats);
       account.hasHeir = pids.has(stats.ppid);
       living.add(account);

@@ -43,8 +43,7 @@ export class FilePages {
       for (const { file, firstPage, firstPageOfFile, count } of mappings) {
         const entries = Buffer.alloc(count * ENTRY_BYTES);
         readSync(descriptor, entries, 0, entries.length, firstPage * ENTRY_BYTES);
-        const pages = this.#pagesByFile.get(file) ?? new Set();
-        this.#pagesByFile.set(file, pages);
+        const pages = this.#pagesByFile.getOrInsertComputed(file, () => new Set());
         for (let i = 0; i < count; i++) {
           if ((entries[i * ENTRY_BYTES + TOP_BYTE] & PRESENT_AND_SHARED) === PRESENT_AND_SHARED)
             pages.add(firstPageOfFile + i);

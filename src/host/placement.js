@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { groupBy } from '../base/numbers.js';
 import { cpuQuota } from './cpu-quota.js';
 import { readKernelFile, readProc, threadFolders } from './proc.js';
 import { processTree } from './process-tree.js';
@@ -37,7 +36,7 @@ export const usableCpuCount = () => Math.min(availableParallelism(), cpusWithinQ
 export function coresOf(cpus) {
   const coreOf = (/** @type {number} */ cpu) =>
     readKernelFile(`/sys/devices/system/cpu/cpu${cpu}/topology/thread_siblings_list`) ?? cpu;
-  return [...groupBy(cpus, coreOf).values()];
+  return [...Map.groupBy(cpus, coreOf).values()];
 }
 
 /**

@@ -95,5 +95,5 @@ export const fillJson = (text, values) =>
 export const fillPattern = (pattern, values) =>
   fill(pattern, (name) => {
     const spellings = new Set([values(name), insideJsonString(values(name))]);
-    return `(?:${[...spellings].map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')})`;
+    return `(?:${[...spellings].map(RegExp.escape).join('|')})`;
   });

@@ -1,4 +1,3 @@
-import { groupBy } from '../base/numbers.js';
 import { formatQuantity } from '../base/quantity.js';
 import { metricNamed } from '../results/metrics.js';
 import { hasContent, STATUS_TONES } from './blocks.js';
@@ -26,7 +25,7 @@ function rowOf({ metric: name, before, after, setByRig, difference, call }) {
  * @returns {import('./blocks.js').Document}
  */
 export function describeComparison({ changes, tolerance, notes, status, outcome }) {
-  const byTitle = groupBy(changes, ({ target, point }) => (point ? `${target} (${point})` : target));
+  const byTitle = Map.groupBy(changes, ({ target, point }) => (point ? `${target} (${point})` : target));
   return {
     title: `Comparison, with a tolerance of ${formatQuantity(tolerance * 100, 'percent')}`,
     outcome: { text: outcome.summary, tone: STATUS_TONES[status] },

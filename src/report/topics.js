@@ -1,6 +1,5 @@
 import { isBare } from '../analysis/groups.js';
 import { rankingOf } from '../analysis/ranking.js';
-import { groupBy } from '../base/numbers.js';
 import { counted, formatCount } from '../base/quantity.js';
 import { formatSettings } from '../base/settings-text.js';
 
@@ -76,7 +75,7 @@ export function topicsOf(contests, result) {
     .filter(
       ({ metric, figures }) => metric.better && figures.length > 1 && figures.some(({ value }) => value !== null),
     );
-  const bundles = groupBy(contested, ({ point, metric }) =>
+  const bundles = Map.groupBy(contested, ({ point, metric }) =>
     JSON.stringify([contested.length > MOST_TOPICS ? point.sweep : point.label, metric.name]),
   );
   const topics = [...bundles.values()].map((own) => {
@@ -89,7 +88,7 @@ export function topicsOf(contests, result) {
       standings: own.map((each) => ({ point: each.point, figures: each.figures, ranking: rankingOf(each, result) })),
     };
   });
-  const namesakes = groupBy(topics, fullName);
+  const namesakes = Map.groupBy(topics, fullName);
   return topics.map((topic) => {
     const isAmbiguous = Number(namesakes.get(fullName(topic))?.length) > 1;
     const [{ point }] = topic.standings;

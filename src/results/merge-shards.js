@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../base/errors.js';
-import { groupBy, maxOf, sumOf } from '../base/numbers.js';
+import { maxOf, sumOf } from '../base/numbers.js';
 import { formatTime } from '../base/quantity.js';
 import { findingsOfTally } from './deliveries.js';
 import { Recorder } from './recorder.js';
@@ -37,7 +37,7 @@ function orderShards(results) {
     if (differing)
       throw new UsageError(`shard ${result.plan.shard?.index} is from another run: it differs in ${differing}`);
   }
-  const byIndex = groupBy(results, ({ plan }) => plan.shard?.index);
+  const byIndex = Map.groupBy(results, ({ plan }) => plan.shard?.index);
   const indexes = Array.from({ length: first.plan.shard?.count ?? 0 }, (_, index) => index);
   const repeated = indexes.filter((index) => (byIndex.get(index)?.length ?? 0) > 1);
   if (repeated.length > 0) throw new UsageError(`shard ${repeated.join(', ')} is given more than once`);

@@ -56,9 +56,8 @@ export class OpenTimeline {
     this.#heldCount += heldCount;
     for (const [i, count] of counts.entries()) {
       const second = Math.floor((firstTick + i) / TICKS_PER_SECOND);
-      const ticks = this.#ticksBySecond.get(second) ?? Array(TICKS_PER_SECOND).fill(0);
+      const ticks = this.#ticksBySecond.getOrInsertComputed(second, () => Array(TICKS_PER_SECOND).fill(0));
       ticks[(firstTick + i) % TICKS_PER_SECOND] += count;
-      this.#ticksBySecond.set(second, ticks);
     }
   }
 

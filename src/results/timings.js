@@ -9,9 +9,7 @@ export class Timings {
 
   /** @param {string} name */
   named(name) {
-    const distribution = this.#byName.get(name) ?? new Distribution();
-    this.#byName.set(name, distribution);
-    return distribution;
+    return this.#byName.getOrInsertComputed(name, () => new Distribution());
   }
 
   /** @param {Record<string, PackedLatency | null>} packed */

@@ -21,8 +21,7 @@ export async function readRequestLog(path) {
       if (name === 'nth') log.connections += Number(value === 1);
       else if (name === 'bytes') log.bytes += value || 0;
       else if (value >= 0) {
-        if (!timings.has(name)) timings.set(name, new Distribution());
-        timings.get(name)?.recordMs(value * 1000, 1);
+        timings.getOrInsertComputed(name, () => new Distribution()).recordMs(value * 1000, 1);
       }
     }
   }

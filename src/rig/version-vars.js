@@ -17,8 +17,7 @@ const isBefore = (version, other) => /^\d/.test(version) && version.localeCompar
 export async function varsForVersion({ command, versionArgs, varsBefore }) {
   const path = varsBefore && findProgram(command[0]);
   if (!path || versionArgs.length === 0) return {};
-  if (!versions.has(path)) versions.set(path, versionPrintedBy([path, ...versionArgs]));
-  const version = (await versions.get(path)) ?? '';
+  const version = (await versions.getOrInsertComputed(path, () => versionPrintedBy([path, ...versionArgs]))) ?? '';
   const applying = Object.entries(varsBefore).filter(([limit]) => isBefore(version, limit));
   return Object.assign({}, ...applying.map(([, vars]) => vars));
 }

@@ -29,6 +29,14 @@ test('a limit too low for its own code is named in one line', async () => {
   assert.match(stderr, /^wsbattle: .*ulimit -n.*\n$/);
 });
 
+test('a Node that is too old is named before any load', async (t) => {
+  const server = await wsServer(t);
+  const folder = folderWith(t, { 'old.cjs': "Object.defineProperty(process.versions, 'node', { value: '24.9.0' });" });
+  const { code, stderr } = await wsbattle(server.url, { env: { NODE_OPTIONS: `--require "${folder}/old.cjs"` } });
+  assert.deepEqual([code, server.connections], [3, 0]);
+  assert.match(stderr, /Node 24\.9\.0; install Node 26/);
+});
+
 test('too few ports are named before the run', async (t) => {
   const server = await wsServer(t);
   const { code, stderr } = await wsbattle('-A 70000 --hold 1s --local-address 127.0.0.1', server.url);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { run } from '../../src/index.js';
 import { ascending, between, SEED } from '../support/properties.js';
 import { queueOf, wsServer } from '../support/servers.js';
@@ -100,7 +100,7 @@ function assertClose({ trials: [trial] }, server, { pace }) {
   assertWithin(metricOf(trial, 'messages.rate'), 1000 * least, 1020 * most, 'the rate');
 }
 
-const draws = fc.sample(fc.tuple(loads, behaviours), {
+const draws = await fc.sample(fc.tuple(loads, behaviours), {
   seed: Number(process.env.SEED ?? SEED),
   numRuns: 14,
   unbiased: true,

@@ -1,10 +1,9 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 export const SEED = 2027;
 
-/** Checks a property on seeded draws. */
+/** Checks a property on seeded draws. A test must await or return it. */
 export const holds = (...args) => fc.assert(fc.property(...args), { seed: SEED, numRuns: 100 });
-export const holdsAsync = (...args) => fc.assert(fc.asyncProperty(...args), { seed: SEED, numRuns: 100 });
 
 export const between = (min, max) => fc.integer({ min, max });
 export const range = (length) => Array.from({ length }, (_, i) => i);

@@ -1,4 +1,3 @@
-import { groupBy } from '../../base/numbers.js';
 import { counted, formatCount, formatShare } from '../../base/quantity.js';
 import { describeTls } from '../../base/tls.js';
 import { SATURATED_SHARE } from '../../results/metrics.js';
@@ -52,8 +51,8 @@ function proxyIsIdle({ proxy, rtt, handshake, findings }, { duration }) {
 /** @type {NonNullable<FindingKind['checkWhole']>} */
 function unequalTls({ trials, plan }) {
   const secured = trials.filter(({ negotiated }) => negotiated.tlsVersion && plan.command === 'battle');
-  const unequal = [...groupBy(secured, ({ point }) => point).values()]
-    .map((own) => [...groupBy(own, ({ negotiated }) => describeTls(negotiated))])
+  const unequal = [...Map.groupBy(secured, ({ point }) => point).values()]
+    .map((own) => [...Map.groupBy(own, ({ negotiated }) => describeTls(negotiated))])
     .find((kinds) => kinds.length > 1);
   const evidence = unequal?.map(([settings, [{ target }]]) => `${target} used ${settings}`).join('; ');
   return evidence && `The proxies did not negotiate alike, so their costs do not compare: ${evidence}.`;

@@ -33,12 +33,8 @@ export default async function echo(options) {
   const workers = options.broadcast ? 1 : typedWorkers;
   const tls = await tlsOptionsOf(options);
   const { signal } = watchInterrupts();
-  /** @type {(loss?: string) => void} */
-  let end = () => {};
-  /** @type {Promise<string | undefined>} */
-  const ended = new Promise((resolve) => {
-    end = resolve;
-  });
+  /** @type {PromiseWithResolvers<string | void>} */
+  const { promise: ended, resolve: end } = Promise.withResolvers();
   signal.addEventListener('abort', () => end());
   const processes = workers ?? usableCpuCount();
   const backend = new EchoCluster({ processes, grows: workers === undefined, onLoss: end });

@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Mustache from 'mustache';
 import { judgeContests } from '../../analysis/verdicts.js';
-import { groupBy } from '../../base/numbers.js';
 import { requirePackage } from '../../base/require.js';
 import { visible, visibleLines } from '../../base/visible.js';
 import { describeResult } from '../document.js';
@@ -71,11 +70,12 @@ export default function renderHtml(result) {
     '',
   );
   const scripts = [library, asset('draw.js')];
-  const configs = [...groupBy(result.configs, ({ target, file }) => `${target}: ${file}`)].flatMap(([name, versions]) =>
-    versions.map(({ point, text, sha256 }) => ({
-      name: visible(point ? `${name} (${point})` : name),
-      text: visibleLines(text ?? `The text was not saved. Its SHA-256 is ${sha256}.`),
-    })),
+  const configs = [...Map.groupBy(result.configs, ({ target, file }) => `${target}: ${file}`)].flatMap(
+    ([name, versions]) =>
+      versions.map(({ point, text, sha256 }) => ({
+        name: visible(point ? `${name} (${point})` : name),
+        text: visibleLines(text ?? `The text was not saved. Its SHA-256 is ${sha256}.`),
+      })),
   );
   const view = {
     title: visible(title),

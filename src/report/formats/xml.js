@@ -2,7 +2,7 @@ import xml from 'xmlbuilder';
 import { nameGroup, trialsByPoint } from '../../analysis/groups.js';
 import { outcomeOf, unexcusedFailures } from '../../analysis/outcome.js';
 import { severityOf } from '../../analysis/severity.js';
-import { groupBy, sumOf } from '../../base/numbers.js';
+import { sumOf } from '../../base/numbers.js';
 import { visible, visibleLines } from '../../base/visible.js';
 import { metricsSetByRig } from '../wording.js';
 
@@ -22,7 +22,7 @@ const stepLines = ({ steps }) =>
 export default function renderJunit(result) {
   const points = trialsByPoint(result);
   const { gates, summary } = outcomeOf(result, points);
-  const gatesByGroup = groupBy(gates, ({ group }) => group);
+  const gatesByGroup = Map.groupBy(gates, ({ group }) => group);
   /** @type {Case[]} */
   const cases = [
     ...points

@@ -1,6 +1,5 @@
 import { figureOf, shownTrials } from '../../analysis/figures.js';
 import { trialsByPoint } from '../../analysis/groups.js';
-import { groupBy } from '../../base/numbers.js';
 import { formatSettings } from '../../base/settings-text.js';
 import { visible } from '../../base/visible.js';
 import { Distribution } from '../../results/distribution.js';
@@ -190,7 +189,7 @@ function sweepCharts(points, targets) {
     return [target, formatSettings(others)].filter(Boolean).join(', ');
   };
   const curves = [
-    ...groupBy(
+    ...Map.groupBy(
       points.flatMap(({ groups }) => groups),
       curveName,
     ),
@@ -234,7 +233,7 @@ export function chartSections(result) {
   const { targets } = result.plan;
   const points = trialsByPoint(result);
   const sections = [
-    ...[...groupBy(points, ({ point }) => point.sweep)].map(([sweep, own]) => ({
+    ...[...Map.groupBy(points, ({ point }) => point.sweep)].map(([sweep, own]) => ({
       title: sweep ? `Sweep: ${sweep}` : 'Sweep',
       isFolded: false,
       charts: sweepCharts(own, targets),

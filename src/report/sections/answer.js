@@ -1,5 +1,4 @@
 import { SAME_WITHIN } from '../../analysis/verdicts.js';
-import { groupBy } from '../../base/numbers.js';
 import { formatShare } from '../../base/quantity.js';
 import { listed } from '../wording.js';
 
@@ -39,15 +38,15 @@ function mention({ name, load, standings }, count, withLoad) {
  * @returns {[key: string, topics: string][]}
  */
 function gather(topics, keyOf, detailOf) {
-  const namesakes = groupBy(topics, ({ name }) => name);
+  const namesakes = Map.groupBy(topics, ({ name }) => name);
   /** @param {Topic} topic */
   const needsLoad = ({ name }) => Boolean(detailOf) || Number(namesakes.get(name)?.length) > 1;
   const mentions = topics.flatMap((topic) =>
-    [...groupBy(topic.standings, keyOf)].flatMap(([key, { length }]) =>
+    [...Map.groupBy(topic.standings, keyOf)].flatMap(([key, { length }]) =>
       key ? [{ key, text: mention(topic, length, needsLoad(topic)) + (detailOf?.(topic) ?? '') }] : [],
     ),
   );
-  return [...groupBy(mentions, ({ key }) => key)]
+  return [...Map.groupBy(mentions, ({ key }) => key)]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([key, own]) => [key, listedBriefly(own.map(({ text }) => text))]);
 }

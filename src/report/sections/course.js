@@ -2,7 +2,7 @@ import { failureCount } from '../../analysis/failures.js';
 import { nameGroup } from '../../analysis/groups.js';
 import { isMeasured } from '../../analysis/severity.js';
 import { stagesOf, usersIn } from '../../analysis/stages.js';
-import { groupBy, sumOf } from '../../base/numbers.js';
+import { sumOf } from '../../base/numbers.js';
 import { formatCount, formatQuantity, formatTime } from '../../base/quantity.js';
 import { legendFor, NOT_APPLICABLE } from '../wording.js';
 import { asIfWhole, timesOf } from './steps.js';
@@ -109,7 +109,7 @@ export function courseBlocks(groups, stages) {
   const keys = new Set(groups.map(({ target }) => target)).size > 1 ? ['Target'] : [];
   return [
     ...groups.map((group) => stagesTable(group, stages, groups.length === 1)),
-    ...[...groupBy(groups, ({ point }) => point.label)].map(([label, own]) => ({
+    ...[...Map.groupBy(groups, ({ point }) => point.label)].map(([label, own]) => ({
       title: label ? `Events: ${label}` : 'Events',
       head: [...keys, 'Event', 'Dropped', 'Lost', 'All back', 'Peak tries', 'Old workers'],
       rows: own.flatMap((group) => eventRows(group).map((row) => [...keys.map(() => group.target), ...row])),

@@ -2,7 +2,6 @@ import { failureCount } from '../../analysis/failures.js';
 import { figuresOf } from '../../analysis/figures.js';
 import { isBare } from '../../analysis/groups.js';
 import { isRankable } from '../../analysis/severity.js';
-import { groupBy } from '../../base/numbers.js';
 import { formatCount } from '../../base/quantity.js';
 import { formatSetting } from '../../base/settings-text.js';
 import { metricNamed } from '../../results/metrics.js';
@@ -85,7 +84,7 @@ export function figureBlocks(result, points, contests) {
   /** @type {Keys} */
   const byTarget = { head: [plan.command === 'battle' ? 'Proxy' : 'Target'], of: ({ target }) => [target] };
   if (plan.targets.length > 1) {
-    const contestsAt = groupBy(contests, ({ point }) => point);
+    const contestsAt = Map.groupBy(contests, ({ point }) => point);
     return points.flatMap((own) => [
       { title: own.point.label, ...figuresTable([own], byTarget, result) },
       furtherTable([own], byTarget, result),
@@ -93,7 +92,7 @@ export function figureBlocks(result, points, contests) {
       publishedTable([own], byTarget, result),
     ]);
   }
-  return [...groupBy(points, ({ point }) => point.sweep)].flatMap(([sweep, own]) => {
+  return [...Map.groupBy(points, ({ point }) => point.sweep)].flatMap(([sweep, own]) => {
     const names = Object.keys(own[0].point.values);
     /** @type {Keys} */
     const bySettings = { head: names, of: ({ point }) => names.map((name) => formatSetting(name, point.values[name])) };

@@ -1,5 +1,5 @@
 import { endsTlsInNode, trialGroups } from '../../analysis/groups.js';
-import { groupBy, sumOf } from '../../base/numbers.js';
+import { sumOf } from '../../base/numbers.js';
 import { formatCount, formatQuantity, formatShare } from '../../base/quantity.js';
 import { formatSettings } from '../../base/settings-text.js';
 import { describeTls } from '../../base/tls.js';
@@ -24,7 +24,7 @@ const range = (values, format) => [...new Set([Math.min(...values), Math.max(...
  * @param {(trials: Trial[]) => string | false} describe
  */
 const forEachTarget = (trials, describe) =>
-  [...groupBy(trials, ({ target }) => target)]
+  [...Map.groupBy(trials, ({ target }) => target)]
     .flatMap(([target, own]) => {
       const text = describe(own);
       return text ? [`${target} ${text}`] : [];
@@ -43,7 +43,7 @@ function describeProcesses(trials) {
  */
 function describeShares(trials) {
   const splits = trials.map(({ served }) => served?.byBackend ?? []).filter((split) => split.length > 1);
-  return [...groupBy(splits, ({ length }) => length).values()]
+  return [...Map.groupBy(splits, ({ length }) => length).values()]
     .map((own) => own[0].map((_, i) => sumOf(own, (split) => split[i])))
     .filter((totals) => totals.some(Boolean))
     .map((totals) => totals.map((count) => formatShare(count / sumOf(totals, Number))).join(' + '))
@@ -82,7 +82,7 @@ function describeLoad(points) {
 
 /** @param {Result['environment']} environment */
 function describeMachines(environment) {
-  const alike = groupBy(
+  const alike = Map.groupBy(
     environment,
     ({ cpus, cpuModel, memoryBytes, os, node }) =>
       `${cpus} × ${cpuModel}, ${formatQuantity(memoryBytes, 'bytes')}, ${os}, Node ${node}`,
@@ -113,7 +113,7 @@ export function setUpBlock(result) {
   const groups = trialGroups(result);
   const inNode = [...new Set(groups.filter((group) => endsTlsInNode(group, result)).map(({ target }) => target))];
   const entries = [
-    ...[...groupBy(plan.points, ({ sweep }) => sweep).values()].map((points) => ['Load', describeLoad(points)]),
+    ...[...Map.groupBy(plan.points, ({ sweep }) => sweep).values()].map((points) => ['Load', describeLoad(points)]),
     [
       'Shard',
       plan.shard && `${plan.shard.index} of ${plan.shard.count}; wsbattle merge joins them and applies the thresholds`,

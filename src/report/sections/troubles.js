@@ -1,6 +1,6 @@
 import { nameGroup } from '../../analysis/groups.js';
 import { severityOf } from '../../analysis/severity.js';
-import { addCounts, groupBy } from '../../base/numbers.js';
+import { addCounts } from '../../base/numbers.js';
 import { formatCount } from '../../base/quantity.js';
 import { listed } from '../wording.js';
 
@@ -23,7 +23,7 @@ const lineOf = (finding) => ({ label: finding.code, text: finding.message, tone:
 export function findingLines({ trials, findings }) {
   const all = trials.flatMap((trial) => trial.findings.map((finding) => ({ trial, finding })));
   // Where the message is a proxy's own log or count, each proxy has its own to show.
-  const groups = groupBy(all, ({ trial, finding }) =>
+  const groups = Map.groupBy(all, ({ trial, finding }) =>
     /^(proxy-|more-processes|fewer-workers)/.test(finding.code) ? `${finding.code} ${trial.target}` : finding.code,
   );
   const lines = [...groups.values()].map((group) => {
@@ -39,7 +39,7 @@ export function findingLines({ trials, findings }) {
       text: `In ${concerned.size} of ${trials.length} trials (${targets}). For ${example}: ${line.text}`,
     };
   });
-  const byTone = groupBy([...lines, ...findings.map(lineOf)], ({ tone }) => tone);
+  const byTone = Map.groupBy([...lines, ...findings.map(lineOf)], ({ tone }) => tone);
   return Object.values(TONES).flatMap((tone) => byTone.get(tone) ?? []);
 }
 

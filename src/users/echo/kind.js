@@ -34,9 +34,10 @@ function ringSource({ message, binary, pipeline, handshake }, payloadBytes) {
   const rings = new Map();
   /** @param {number} windowBits */
   const ringFor = (windowBits) => {
-    const ring = rings.get(windowBits) ?? new FrameRing(payloads, { binary, windowBits, isNumbered: !message });
-    rings.set(windowBits, ring);
-    return ring;
+    return rings.getOrInsertComputed(
+      windowBits,
+      () => new FrameRing(payloads, { binary, windowBits, isNumbered: !message }),
+    );
   };
   // Building it later would fall into the first round trip.
   ringFor(handshake.deflate ? 15 : 0);

@@ -168,10 +168,8 @@ class StepKind {
 
   /** @param {number} number */
   #mailboxOf(number) {
-    if (!this.#stamping) return null;
-    const mailbox = this.#mailboxes.get(number) ?? new Mailbox(this.#stamping, number);
-    this.#mailboxes.set(number, mailbox);
-    return mailbox;
+    const stamping = this.#stamping;
+    return stamping && this.#mailboxes.getOrInsertComputed(number, () => new Mailbox(stamping, number));
   }
 
   /** @type {UserKind['setUp']} */

@@ -14,14 +14,10 @@ const AFTER_RETURN = 'it took a step after its function had returned; for a keep
  * @returns {Promise<any>}
  */
 export function outcomeOf(begin) {
-  /** @type {Next} */
-  const next = { resume: String };
-  const outcome = new Promise((resolve) => {
-    next.resume = resolve;
-  });
+  const { promise, resolve } = Promise.withResolvers();
   // Outside the promise, so that Promise.allSettled cannot swallow a mistake in the call.
-  begin(next);
-  return outcome;
+  begin({ resume: resolve });
+  return promise;
 }
 
 /**

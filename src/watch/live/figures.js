@@ -71,8 +71,7 @@ export class LiveFigures {
     while (elapsedMs - this.#recent[1]?.elapsedMs >= RATE_SPAN_MS) this.#recent.shift();
     for (const { target, recording } of recordings) {
       addCounts(this.causes, recording.errors);
-      const timelines = this.#timelines.get(targets[target]) ?? TIMINGS.map(() => new Timeline());
-      this.#timelines.set(targets[target], timelines);
+      const timelines = this.#timelines.getOrInsertComputed(targets[target], () => TIMINGS.map(() => new Timeline()));
       for (const { second } of recording.series.slice(-1))
         for (const [i, timing] of TIMINGS.entries()) timelines[i].add(second, recording.timings[timing]);
     }

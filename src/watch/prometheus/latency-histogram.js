@@ -26,8 +26,12 @@ export class LatencyHistogram {
   add(labels, latency) {
     if (!latency) return;
     const key = JSON.stringify(labels);
-    const series = this.#series.get(key) ?? { labels, counts: BOUNDS_US.map(() => 0), count: 0, sumSeconds: 0 };
-    this.#series.set(key, series);
+    const series = this.#series.getOrInsertComputed(key, () => ({
+      labels,
+      counts: BOUNDS_US.map(() => 0),
+      count: 0,
+      sumSeconds: 0,
+    }));
     series.count += latency.count;
     series.sumSeconds += (latency.count * latency.meanMs) / 1000;
     const samples = /** @type {import('hdr-histogram-js').JsHistogram} */ (decodeFromCompressedBase64(latency.hdr, 64));

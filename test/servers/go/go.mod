@@ -1,5 +1,5 @@
 module echo
 
-go 1.19
+go 1.27
 
 require github.com/gorilla/websocket v1.5.3

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseThreshold } from '../../../src/analysis/threshold-grammar.js';
 import { UsageError } from '../../../src/base/errors.js';
 import { between, holds } from '../../support/properties.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseJson, writeJson } from '../../../src/base/exact-json.js';
 import { holds } from '../../support/properties.js';
 

@@ -1,30 +1,32 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { redact } from '../../../src/base/redact.js';
 import { between, holds } from '../../support/properties.js';
 
 const word = (minLength, maxLength) => fc.string({ unit: fc.constantFrom(...'qxzjäж'), minLength, maxLength });
 
-test('a known secret is blanked wherever it stands, and the rest is kept', () => {
-  holds(word(1, 30), fc.constantFrom('bad S', '{"key":"S"}', '/a?key=S&b', 'S: S\nS'), (secret, text) => {
+test('a known secret is blanked wherever it stands, and the rest is kept', async () => {
+  await holds(word(1, 30), fc.constantFrom('bad S', '{"key":"S"}', '/a?key=S&b', 'S: S\nS'), (secret, text) => {
     assert.equal(redact(text.replaceAll('S', secret), [`Bearer ${secret}`]), text.replaceAll('S', '*'));
   });
 });
 
-test('a longer one is known cut short, inside another word, and with its percents decoded', () => {
-  holds(word(6, 30), between(6, 30), (secret, length) => {
+test('a longer one is known cut short, inside another word, and with its percents decoded', async () => {
+  await holds(word(6, 30), between(6, 30), (secret, length) => {
     assert.equal(redact(`got ${secret.slice(0, length)}...`, [secret]), 'got *...');
     assert.equal(redact(`got id${secret}s`, [secret]), 'got *');
     assert.equal(redact(`got ${secret}`, [encodeURIComponent(secret)]), 'got *');
   });
 });
 
-test('what looks like a token is blanked without being known', () => {
+test('what looks like a token is blanked without being known', async () => {
   const bytes = fc.uint8Array({ minLength: 16, maxLength: 200 }).map((own) => Buffer.from(own));
   const hex = bytes.map((own) => `a1${own.toString('hex')}`);
   const jwt = bytes.map((own) => `eyJhbGciOiJIUzI1NiJ9.e30.${own.toString('base64url')}`);
-  holds(fc.oneof(hex, jwt, fc.uuid()), (token) => assert.equal(redact(`session ${token} ended`), 'session * ended'));
+  await holds(fc.oneof(hex, jwt, fc.uuid()), (token) =>
+    assert.equal(redact(`session ${token} ended`), 'session * ended'),
+  );
 });
 
 test("an ordinary log's words are kept", () => {

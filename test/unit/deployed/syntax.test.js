@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseHaproxy, writeHaproxy } from '../../../src/deployed/haproxy/syntax.js';
 import { parseNginx, writeNginx } from '../../../src/deployed/nginx/syntax.js';
 import { holds } from '../../support/properties.js';
@@ -12,21 +12,21 @@ const nginx = (text) => parseNginx({ name: 'f', text });
 const haproxy = (text) => parseHaproxy({ name: 'f', text });
 const expected = (all, firstLine) => all.map((args, i) => ({ words: ['k', ...args], at: `f:${i + firstLine}` }));
 
-test('any words come back from nginx text as they went in, on their own lines', () => {
-  holds(lines, lineEnd, (all, end) => {
+test('any words come back from nginx text as they went in, on their own lines', async () => {
+  await holds(lines, lineEnd, (all, end) => {
     assert.deepEqual(nginx(all.map((args) => `\t${writeNginx(['k', ...args])};${end}`).join('')), expected(all, 1));
   });
 });
 
-test('any words come back from HAProxy text as they went in, on their own lines', () => {
-  holds(lines, lineEnd, (all, end) => {
+test('any words come back from HAProxy text as they went in, on their own lines', async () => {
+  await holds(lines, lineEnd, (all, end) => {
     const text = all.map((args) => `\t${writeHaproxy(['k', ...args], { at: '' })}${end}`).join('');
     assert.deepEqual(haproxy(`global${end}${text}`)[0].block, expected(all, 2));
   });
 });
 
-test('any text is read, or refused with its file and line', () => {
-  holds(fc.array(awkward), fc.constantFrom(nginx, haproxy), (parts, parse) => {
+test('any text is read, or refused with its file and line', async () => {
+  await holds(fc.array(awkward), fc.constantFrom(nginx, haproxy), (parts, parse) => {
     try {
       parse(`global\n${parts.join('')}`);
     } catch (error) {

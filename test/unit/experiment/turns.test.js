@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { takeTurns } from '../../../src/experiment/turns.js';
-import { between, holdsAsync, range } from '../../support/properties.js';
+import { between, holds, range } from '../../support/properties.js';
 import { assertWithin } from '../../support/wsbattle.js';
 
 async function played({
@@ -32,7 +32,7 @@ async function played({
 }
 
 test('all targets get the same stretches, which cover the schedule once, and none straddles the warm-up', () =>
-  holdsAsync(
+  holds(
     between(1, 5),
     fc.oneof(fc.constant(0), between(1, 500)),
     between(1, 3000),

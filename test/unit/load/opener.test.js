@@ -52,8 +52,8 @@ test('100 handshakes are in flight by default, and all of them with -C 0 or a --
   );
 });
 
-test('every connection starts once, and no cap is passed', () => {
-  holds(
+test('every connection starts once, and no cap is passed', async () => {
+  await holds(
     between(1, 60),
     between(1, 9),
     between(1, 20),

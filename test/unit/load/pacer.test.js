@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Pacer } from '../../../src/load/pacer.js';
 import { Ticker } from '../../../src/load/ticker.js';
 import { planLoad } from '../../../src/plan/load-plan.js';
@@ -95,22 +95,27 @@ test('it tells when a user comes after there was none to send on, and stops them
   assert.deepEqual([listener.callsTo('onUnstarved'), sent('number'), users[1].hasMoreToSend], [[[500]], [0, 0], false]);
 });
 
-test('however the schedule is cut into turns, each message goes once, in its own turn', () => {
-  holds(between(1, 7), between(1, 5000), fc.array(between(1, 200), { minLength: 1 }), (amount, rate, lengthsMs) => {
-    const duration = lengthsMs.reduce((a, b) => a + b);
-    const { pacer, clock, join, sent } = pacing({ amount, rate, duration });
-    join();
-    let untilMs = 0;
-    for (const lengthMs of lengthsMs) {
-      const zeroAtMs = clock.nowMs() - untilMs;
-      untilMs += lengthMs;
-      pacer.play(zeroAtMs, untilMs, untilMs === duration);
-      clock.runUntil(clock.nowMs() + 1000);
-      assert.deepEqual([sent('number').length, pacer.hasCaughtUp], [Math.ceil((rate * untilMs) / 1000), true]);
-    }
-    assert.deepEqual(
-      sent('number'),
-      sent('number').map((_, i) => i % amount),
-    );
-  });
+test('however the schedule is cut into turns, each message goes once, in its own turn', async () => {
+  await holds(
+    between(1, 7),
+    between(1, 5000),
+    fc.array(between(1, 200), { minLength: 1 }),
+    (amount, rate, lengthsMs) => {
+      const duration = lengthsMs.reduce((a, b) => a + b);
+      const { pacer, clock, join, sent } = pacing({ amount, rate, duration });
+      join();
+      let untilMs = 0;
+      for (const lengthMs of lengthsMs) {
+        const zeroAtMs = clock.nowMs() - untilMs;
+        untilMs += lengthMs;
+        pacer.play(zeroAtMs, untilMs, untilMs === duration);
+        clock.runUntil(clock.nowMs() + 1000);
+        assert.deepEqual([sent('number').length, pacer.hasCaughtUp], [Math.ceil((rate * untilMs) / 1000), true]);
+      }
+      assert.deepEqual(
+        sent('number'),
+        sent('number').map((_, i) => i % amount),
+      );
+    },
+  );
 });

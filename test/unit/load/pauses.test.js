@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Pauses } from '../../../src/load/pauses.js';
 import { holds } from '../../support/properties.js';
 
-test('pauses end in the order of their times, and the ticker is woken for each new first one', () => {
-  holds(fc.array(fc.double({ min: 0, max: 1e6, noNaN: true })), (timesMs) => {
+test('pauses end in the order of their times, and the ticker is woken for each new first one', async () => {
+  await holds(fc.array(fc.double({ min: 0, max: 1e6, noNaN: true })), (timesMs) => {
     const endedMs = [];
     let wakeCount = 0;
     const pauses = new Pauses(() => wakeCount++);

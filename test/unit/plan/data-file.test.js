@@ -3,12 +3,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { stringify } from 'csv-stringify/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readData } from '../../../src/plan/data-file.js';
 import { between, holds, range } from '../../support/properties.js';
 import { folderWith } from '../../support/wsbattle.js';
 
-test('a CSV gives the same cells whatever its delimiter, line ends, mark and title', (t) => {
+test('a CSV gives the same cells whatever its delimiter, line ends, mark and title', async (t) => {
   const path = join(folderWith(t), 'data.csv');
   const cell = fc.string({ unit: fc.constantFrom(...'ab ,;"\né\t') }).map((text) => `x${text}`);
   const style = fc.record({
@@ -16,7 +16,7 @@ test('a CSV gives the same cells whatever its delimiter, line ends, mark and tit
     record_delimiter: fc.constantFrom('\n', '\r\n'),
     quoted: fc.constant(true),
   });
-  holds(
+  await holds(
     fc.array(fc.tuple(cell, cell), { minLength: 1 }),
     style,
     fc.constantFrom('utf8', 'utf16le'),
@@ -30,11 +30,11 @@ test('a CSV gives the same cells whatever its delimiter, line ends, mark and tit
 
 const fileOf = (t, text) => join(folderWith(t, { 'data.csv': text }), 'data.csv');
 
-test('shards read their own rows as a whole run would, past blank rows, headers and cells of several lines', (t) => {
+test('shards read their own rows as a whole run would, past blank rows, headers and cells of several lines', async (t) => {
   const path = fileOf(t, '');
   const cell = fc.string({ unit: fc.constantFrom(...'ab ,"\n') }).map((text) => `x${text}x`);
   const filler = fc.constantFrom('', '', '\n', ',\n', '"",""\n', 'USER-NAME,token\n');
-  holds(fc.array(fc.tuple(cell, cell, filler), { minLength: 1 }), between(1, 3), (entries, count) => {
+  await holds(fc.array(fc.tuple(cell, cell, filler), { minLength: 1 }), between(1, 3), (entries, count) => {
     const lines = entries.map(([name, token, before]) => before + stringify([[name, token]]));
     writeFileSync(path, `user name,token\n${lines.join('')}`);
     for (const index of range(count)) {

@@ -7,8 +7,8 @@ import { ascending, between, holds, range } from '../../support/properties.js';
 
 const partsOf = (shards, workers) => subdivide(WHOLE, shards).flatMap((shard) => subdivide(shard, workers));
 
-test('shards and their workers own every connection exactly once, in shares that differ by one at most', () => {
-  holds(between(0, 500), between(1, 7), between(1, 7), (total, shards, workers) => {
+test('shards and their workers own every connection exactly once, in shares that differ by one at most', async () => {
+  await holds(between(0, 500), between(1, 7), between(1, 7), (total, shards, workers) => {
     const parts = partsOf(shards, workers);
     const shares = parts.map((part) => shareOf(total, part));
     assert.deepEqual(
@@ -19,8 +19,8 @@ test('shards and their workers own every connection exactly once, in shares that
   });
 });
 
-test("the parts' schedules interleave into one even schedule", () => {
-  holds(between(25, 90), between(1, 5), between(1, 5), between(1, 50_000), (amount, shards, workers, rate) => {
+test("the parts' schedules interleave into one even schedule", async () => {
+  await holds(between(25, 90), between(1, 5), between(1, 5), between(1, 50_000), (amount, shards, workers, rate) => {
     const plan = planLoad({ amount, rate, 'connect-rate': rate }, ['ws://localhost']);
     const dueTimes = (due, rounds) =>
       ascending(

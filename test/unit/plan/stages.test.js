@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { LOAD_FLAGS } from '../../../src/plan/load-flags.js';
 import { planLoad } from '../../../src/plan/load-plan.js';
 import { readFlags } from '../../../src/plan/settings.js';
@@ -14,8 +14,8 @@ const anyStages = fc
 const staysOf = (stages, part) => range(arrivalCount(stages, part)).map((index) => stayOf(stages, part, index));
 const plan = (keys) => planLoad(readFlags(LOAD_FLAGS, keys), ['ws://127.0.0.1']);
 
-test('the users of all parts together are never more than half a user off the line', () => {
-  holds(anyStages, between(1, 5), between(1, 99), (stages, partCount, percent) => {
+test('the users of all parts together are never more than half a user off the line', async () => {
+  await holds(anyStages, between(1, 5), between(1, 99), (stages, partCount, percent) => {
     const stays = subdivide(WHOLE, partCount).flatMap((part) => staysOf(stages, part));
     for (const { startMs, durationMs, fromUsers, users } of stages.filter((stage) => stage.durationMs > 0)) {
       const atMs = startMs + (durationMs * percent) / 100;
@@ -25,8 +25,8 @@ test('the users of all parts together are never more than half a user off the li
   });
 });
 
-test('users arrive in order, and no seat is taken twice at once', () => {
-  holds(anyStages, between(1, 5), (stages, partCount) => {
+test('users arrive in order, and no seat is taken twice at once', async () => {
+  await holds(anyStages, between(1, 5), (stages, partCount) => {
     for (const part of subdivide(WHOLE, partCount)) {
       const freeAtMs = new Map();
       const stays = staysOf(stages, part);
@@ -40,8 +40,8 @@ test('users arrive in order, and no seat is taken twice at once', () => {
   });
 });
 
-test('every user has one seat, and the first half of the seats has half of each role', () => {
-  holds(fc.array(between(1, 200), { minLength: 1, maxLength: 4 }), between(1, 4), (counts, partCount) => {
+test('every user has one seat, and the first half of the seats has half of each role', async () => {
+  await holds(fc.array(between(1, 200), { minLength: 1, maxLength: 4 }), between(1, 4), (counts, partCount) => {
     const roles = counts.map((count, i) => ({ count, firstNumber: counts.slice(0, i).reduce((a, b) => a + b, 0) }));
     const amount = counts.reduce((a, b) => a + b);
     const early = subdivide(WHOLE, partCount).flatMap((part) => {

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { fill, fillJson, fillPattern, holdsJson, placeholdersIn } from '../../../src/plan/template.js';
 import { holds } from '../../support/properties.js';
 
 const awkward = fc.string({ unit: fc.constantFrom(...'ab1 "\'\\\n\t/$&.*+?^|()[]{}é😀', '{{v}}') });
 
-test('a value goes in as it is, and is not filled again', () => {
-  holds(awkward, (value) =>
+test('a value goes in as it is, and is not filled again', async () => {
+  await holds(awkward, (value) =>
     assert.equal(
       fill('<{{v}}|{{ v }}>', () => value),
       `<${value}|${value}>`,
@@ -16,8 +16,8 @@ test('a value goes in as it is, and is not filled again', () => {
   assert.deepEqual(placeholdersIn('{{a}} {{ user name }} {{é}} {"a":{"b":{}}} {{}}'), ['a', 'user name', 'é']);
 });
 
-test('a value in a JSON string comes out of the parser as it went in, and one outside is JSON itself', () => {
-  holds(awkward, fc.integer(), (v, n) => {
+test('a value in a JSON string comes out of the parser as it went in, and one outside is JSON itself', async () => {
+  await holds(awkward, fc.integer(), (v, n) => {
     const text = fillJson('{"quote":"\\"{{v}}\\\\","list":["{{v}}",{{n}}],"n":{{n}}}', (name) =>
       String({ v, n }[name]),
     );
@@ -30,8 +30,8 @@ test('JSON is known behind a prefix and before a terminator, and other text is l
   for (const text of ['hello {{v}}', 'say "{{v}}" twice', '<a b="{{v}}"/>']) assert.ok(!holdsJson(text), text);
 });
 
-test('a value in a pattern matches itself, plain or as JSON quotes it, and nothing else', () => {
-  holds(awkward, awkward, (value, other) => {
+test('a value in a pattern matches itself, plain or as JSON quotes it, and nothing else', async () => {
+  await holds(awkward, awkward, (value, other) => {
     const pattern = new RegExp(fillPattern('^"{{v}}"$', () => value));
     const spellings = [`"${value}"`, JSON.stringify(value)];
     for (const text of [...spellings, `"${other}"`, `"${value}a"`, `"${value.replaceAll('.', 'a')}"`])

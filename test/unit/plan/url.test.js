@@ -1,20 +1,20 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { checkUrl, fillUrl, publicUrl, secretsInUrl } from '../../../src/plan/url.js';
 import { holds, SEED } from '../../support/properties.js';
 
 const textOf = (characters, more) => fc.string({ unit: fc.constantFrom(...characters), ...more });
 
-test('a value reaches the server as it was, and changes no other part of the URL', () => {
-  holds(textOf('a1 /?#&=+%@:é\\'), (value) => {
+test('a value reaches the server as it was, and changes no other part of the URL', async () => {
+  await holds(textOf('a1 /?#&=+%@:é\\'), (value) => {
     const url = fillUrl('ws://app.test/room/x{{v}}?token={{v}}&last=1', () => value);
     assert.deepEqual(url.pathname.split('/').map(decodeURIComponent), ['', 'room', `x${value}`]);
     assert.deepEqual([url.host, ...url.searchParams], ['app.test', ['token', value], ['last', '1']]);
   });
 });
 
-test('no password or query value is shown, even in the message about a mistyped URL', () => {
+test('no password or query value is shown, even in the message about a mistyped URL', async () => {
   const secret = textOf('a1/@:=+%!', { maxLength: 4 }).map((middle) => `hush${middle}hush`);
   const place = fc.constantFrom(
     'me:S@app.test/',
@@ -40,12 +40,12 @@ test('no password or query value is shown, even in the message about a mistyped 
       assert.doesNotMatch(shown, /hush/);
     },
   );
-  fc.assert(property, { seed: SEED, numRuns: 1000 });
+  await fc.assert(property, { seed: SEED, numRuns: 1000 });
 });
 
-test('a token is blanked in a path and as a bare query, and is then among the secrets', () => {
+test('a token is blanked in a path and as a bare query, and is then among the secrets', async () => {
   const hex = textOf('0123456789abcdef', { minLength: 20, maxLength: 64 });
-  holds(
+  await holds(
     fc.oneof(
       hex.map((digits) => `a1${digits}`),
       fc.uuid(),

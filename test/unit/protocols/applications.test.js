@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import SocketIo, { address } from '../../../src/protocols/applications/socket.io.js';
 import Stomp, { encodeFrame } from '../../../src/protocols/applications/stomp.js';
 import { isPlainList } from '../../../src/protocols/plain-json.js';
@@ -31,7 +31,7 @@ test("a Socket.IO acknowledgement has its request's id and its arguments, in any
     assert.deepEqual(replies, [[id, values]]);
   }));
 
-test('what passes for a plain list is valid JSON with no error in it, whatever is cut out or put in', () => {
+test('what passes for a plain list is valid JSON with no error in it, whatever is cut out or put in', async () => {
   const key = fc.constantFrom('a', 'error', 'é', '', '\n"', '\x01');
   const { list } = fc.letrec((tie) => ({
     value: fc.oneof(key, fc.constantFrom(0, -12, 1.5, 1e-9, true, false, null), tie('list'), tie('object')),
@@ -39,7 +39,7 @@ test('what passes for a plain list is valid JSON with no error in it, whatever i
     object: fc.dictionary(key, tie('value'), { maxKeys: 2 }),
   }));
   let plainCount = 0;
-  holds(list, (value) => {
+  await holds(list, (value) => {
     const json = JSON.stringify(value);
     for (let at = 0; at <= Math.min(json.length, 60); at++)
       for (const put of ['', ...'[]{}",:\\0-.eu \n'])

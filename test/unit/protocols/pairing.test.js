@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { InFlight } from '../../../src/protocols/in-flight.js';
 import { PAIRINGS } from '../../../src/protocols/pairing.js';
 import { holds, range } from '../../support/properties.js';
@@ -29,8 +29,8 @@ for (const [mode, by, ask, answer] of [
   ['auto', 'bytes', (i) => `m${i}`, (i) => `m${i}`],
   ['auto', 'id', (id) => ({ id, method: 'sum' }), (id) => ({ result: 3, id: String(id) })],
 ]) {
-  test(`${mode} pairs by ${by}, whatever is reordered, left out, repeated or pushed between`, () => {
-    holds(fc.shuffledSubarray(range(20), { minLength: 1 }), (order) => {
+  test(`${mode} pairs by ${by}, whatever is reordered, left out, repeated or pushed between`, async () => {
+    await holds(fc.shuffledSubarray(range(20), { minLength: 1 }), (order) => {
       const pairing = PAIRINGS[mode]();
       const read = asked(pairing, range(20).map(ask));
       for (const i of order) {

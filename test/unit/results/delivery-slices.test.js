@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { addSlices, cutOffByDrops, SliceCounter } from '../../../src/results/delivery-slices.js';
 import { between, holds } from '../../support/properties.js';
 

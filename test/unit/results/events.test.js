@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { addEventTallies, EventCounter, settleEvent } from '../../../src/results/events.js';
 import { metricNamed } from '../../../src/results/metrics.js';
 import { between, holds, range } from '../../support/properties.js';
@@ -43,11 +43,11 @@ test('an event keeps the users that it dropped, even where they come back after 
   ]);
 });
 
-test('the figures are the same for any number of workers', () => {
+test('the figures are the same for any number of workers', async () => {
   const outage = fc
     .tuple(between(0, 9000), between(0, 3000))
     .map(([at, took]) => ({ droppedMs: at, backMs: at + took }));
-  holds(fc.array(outage), between(2, 6), (outages, count) =>
+  await holds(fc.array(outage), between(2, 6), (outages, count) =>
     assert.deepEqual(settled(outages, count), settled(outages, 1)),
   );
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { OpenGauge, OpenTimeline } from '../../../src/results/open-timeline.js';
 import { ascending, between, holds, range } from '../../support/properties.js';
 
@@ -29,9 +29,9 @@ function timelineOf(workers) {
   return timeline;
 }
 
-test("the workers' peak is a number that really was open, and no less than any that lasted a tick", () => {
+test("the workers' peak is a number that really was open, and no less than any that lasted a tick", async () => {
   const worker = fc.record({ lives: fc.array(life), takesMs: fc.array(between(0, END_MS)).map(ascending) });
-  holds(fc.array(worker, { minLength: 1, maxLength: 5 }), (workers) => {
+  await holds(fc.array(worker, { minLength: 1, maxLength: 5 }), (workers) => {
     const lives = workers.flatMap((own) => own.lives);
     const { peak, peakSpan } = timelineOf(workers).finish(0, 0);
     assert.equal(peak, Math.max(...range(END_MS / 10).map((tick) => openAt(lives, 10 * tick))));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { RateMeter } from '../../../src/results/rate-meter.js';
 import { between, holds, range } from '../../support/properties.js';
 
@@ -21,8 +21,8 @@ function spanOf(stepMs, counts, answerAt, warmupMs = 0) {
 
 const turns = fc.array(between(1, 200), { minLength: 1 });
 
-test('a steady delay lowers no rate, and nor do the pauses between turns', () => {
-  holds(between(1, 500), turns, between(0, 5000), (stepMs, counts, delayMs) => {
+test('a steady delay lowers no rate, and nor do the pauses between turns', async () => {
+  await holds(between(1, 500), turns, between(0, 5000), (stepMs, counts, delayMs) => {
     const span = spanOf(stepMs, counts, (i) => i * stepMs + delayMs);
     assert.equal(
       span.count,
@@ -32,18 +32,24 @@ test('a steady delay lowers no rate, and nor do the pauses between turns', () =>
   });
 });
 
-test('however replies bunch, a rate is never more than was offered', () => {
-  holds(between(1, 50), fc.array(between(0, 3000), { minLength: 1, maxLength: 50 }), (stepMs, delaysMs) => {
+test('however replies bunch, a rate is never more than was offered', async () => {
+  await holds(between(1, 50), fc.array(between(0, 3000), { minLength: 1, maxLength: 50 }), (stepMs, delaysMs) => {
     assert.ok(rateOf(spanOf(stepMs, [delaysMs.length], (i) => i * stepMs + delaysMs[i])) <= 1000.001 / stepMs);
   });
 });
 
-test('a server that is offered more than it carries gets its own rate, to within one message', () => {
-  holds(between(1, 10), between(1, 40), between(50, 500), between(0, 40), (stepMs, extraMs, count, warmupCount) => {
-    const serviceMs = stepMs + extraMs;
-    const span = spanOf(stepMs, [count], (i) => (i + 1) * serviceMs, warmupCount * serviceMs);
-    assert.ok(Math.abs(span.count - (span.toMs - span.fromMs) / serviceMs) <= 1, JSON.stringify(span));
-  });
+test('a server that is offered more than it carries gets its own rate, to within one message', async () => {
+  await holds(
+    between(1, 10),
+    between(1, 40),
+    between(50, 500),
+    between(0, 40),
+    (stepMs, extraMs, count, warmupCount) => {
+      const serviceMs = stepMs + extraMs;
+      const span = spanOf(stepMs, [count], (i) => (i + 1) * serviceMs, warmupCount * serviceMs);
+      assert.ok(Math.abs(span.count - (span.toMs - span.fromMs) / serviceMs) <= 1, JSON.stringify(span));
+    },
+  );
 });
 
 test('the warm-up is left out, the drain is counted apart, and silence to the end of a window lowers the rate', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { sumOf } from '../../../src/base/numbers.js';
 import { Counter } from '../../../src/results/counter.js';
 import { Recorder } from '../../../src/results/recorder.js';
@@ -13,7 +13,7 @@ function newCounter() {
   return counter;
 }
 
-test('recordings merge alike in any order and grouping, to the percentiles of the pooled samples', () => {
+test('recordings merge alike in any order and grouping, to the percentiles of the pooled samples', async () => {
   const slice = fc.record({
     second: between(0, 3),
     timesUs: fc.array(between(0, 9e7), { minLength: 1 }),
@@ -52,7 +52,7 @@ test('recordings merge alike in any order and grouping, to the percentiles of th
     assert.ok(Math.abs(whole.rtt.meanMs - sumOf(pooledMs, Number) / pooledMs.length) < 1e-6);
   });
   // Each draw encodes and decodes dozens of histograms.
-  fc.assert(property, { seed: SEED, numRuns: 20 });
+  await fc.assert(property, { seed: SEED, numRuns: 20 });
 });
 
 test('counts past 32 bits survive a merge', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { spy } from '../../support/fakes.js';
 import { frame } from '../../support/frames.js';
 import { chunksOf, cuts, holds, range } from '../../support/properties.js';
@@ -34,9 +34,9 @@ test('a handshake runs from the dial to the end of the answer, and a message to 
   assert.deepEqual([listener.callsTo('onOpen'), messages()], [[[20, 20]], [['hello', 40]]]);
 });
 
-test('texts arrive as they were sent, also where a socket writes them after others of their length', () => {
+test('texts arrive as they were sent, also where a socket writes them after others of their length', async () => {
   const text = fc.tuple(fc.constantFrom(...'ab\0é€😀'), fc.constantFrom(0, 1, 2, 3, 42, 63, 125, 126, 1000, 1001));
-  holds(fc.array(fc.tuple(text, fc.boolean()), { size: 'medium' }), (sends) => {
+  await holds(fc.array(fc.tuple(text, fc.boolean()), { size: 'medium' }), (sends) => {
     const [slow, quick] = [opened(), opened()];
     const wanted = new Map([slow, quick].map(({ server }) => [server, []]));
     slow.server.socket.isBlocked = true;
@@ -50,8 +50,8 @@ test('texts arrive as they were sent, also where a socket writes them after othe
   });
 });
 
-test('messages and pings right behind the answer are kept, wherever the bytes are cut', () => {
-  holds(cuts, (sizes) => {
+test('messages and pings right behind the answer are kept, wherever the bytes are cut', async () => {
+  await holds(cuts, (sizes) => {
     const { server, messages } = dialed();
     const frames = [frame(1, 'a'), frame(1, 'b'.repeat(200), false), frame(9, 'p'), frame(0, 'c')];
     const bytes = Buffer.concat([server.acceptance, ...frames]);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import WebSocket from 'ws';
 import { planHandshake } from '../../../src/plan/handshake-plan.js';
 import { newKey, Upgrader, withKey } from '../../../src/transport/upgrade.js';
@@ -30,7 +30,7 @@ test('the upgrade parser accepts the responses that the ws client accepts, where
   const upgrader = new Upgrader(planHandshake({}));
   const verdicts = new Set();
   await fc.assert(
-    fc.asyncProperty(fc.subarray(edits, { maxLength: 3 }), cuts, async (chosen, sizes) => {
+    fc.property(fc.subarray(edits, { maxLength: 3 }), cuts, async (chosen, sizes) => {
       answer = (request) => chosen.reduce((head, edit) => edit(head), upgradeResponse(request));
       const client = new WebSocket(url);
       const wsAccepts = await once(client, 'open').then(Boolean, () => false);
@@ -55,16 +55,21 @@ test('the upgrade parser accepts the responses that the ws client accepts, where
   assert.equal(verdicts.size, 2);
 });
 
-test('interim answers before the last one change nothing, wherever they are cut', () => {
+test('interim answers before the last one change nothing, wherever they are cut', async () => {
   const upgrader = new Upgrader(planHandshake({}));
   const interim = fc.constantFrom('100 Continue', '103 Early Hints\r\nSec-WebSocket-Extensions: other');
-  holds(fc.array(interim, { maxLength: 3 }), fc.constantFrom('101', '403'), between(1, 999), (lines, status, cut) => {
-    const key = newKey();
-    const last = upgradeResponse(String(withKey(upgrader.request(new URL('ws://host'), String), key)));
-    const head = lines.map((line) => `HTTP/1.1 ${line}\r\n\r\n`).join('') + last.replace('101', status);
-    const bytes = Buffer.from(`${head}rest`);
-    assert.equal(upgrader.check(bytes, cut % head.length, key, String), null);
-    const { code, headBytes, extensions } = upgrader.check(bytes, bytes.length, key, String);
-    assert.deepEqual([code ?? headBytes, extensions], [status === '101' ? head.length : 'http-403', undefined]);
-  });
+  await holds(
+    fc.array(interim, { maxLength: 3 }),
+    fc.constantFrom('101', '403'),
+    between(1, 999),
+    (lines, status, cut) => {
+      const key = newKey();
+      const last = upgradeResponse(String(withKey(upgrader.request(new URL('ws://host'), String), key)));
+      const head = lines.map((line) => `HTTP/1.1 ${line}\r\n\r\n`).join('') + last.replace('101', status);
+      const bytes = Buffer.from(`${head}rest`);
+      assert.equal(upgrader.check(bytes, cut % head.length, key, String), null);
+      const { code, headBytes, extensions } = upgrader.check(bytes, bytes.length, key, String);
+      assert.deepEqual([code ?? headBytes, extensions], [status === '101' ? head.length : 'http-403', undefined]);
+    },
+  );
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { builtInProtocols } from '../../../src/plan/built-ins.js';
 import { loadProtocol } from '../../../src/protocols/protocol.js';
 import { Channel } from '../../../src/users/steps/channel.js';
@@ -29,14 +29,14 @@ function channelOf(name, { congestedAtMs = 0, keepsPushes = true } = {}) {
   return Object.assign(seen, { channel, hear: (text) => channel.receive(text, Buffer.from(text), 0) });
 }
 
-test('whatever a server says, a protocol reads it or names the fault in words of its own', () => {
+test('whatever a server says, a protocol reads it or names the fault in words of its own', async () => {
   const key = fc.constantFrom('id', 'type', 'payload', 'method', 'result', 'error', 'errors');
   const word = fc.constantFrom('next', 'error', 'complete', 'ping', null, 1, '1', [], {});
   const json = fc.oneof(word, fc.dictionary(key, word), fc.array(fc.oneof(word, fc.dictionary(key, word))));
   const head = fc.constantFrom('', '', '', '0', '4', '40', '42', '431', '44', '461-', '42/a,', '49');
   const packet = fc.tuple(head, json).map(([start, value]) => start + JSON.stringify(value));
   const frame = fc.string({ unit: fc.constantFrom('MESSAGE', 'CONNECTED', 'ERROR', 'content-length:', ...'\n\n\0:1') });
-  holds(fc.array(fc.oneof(packet, head, frame), { minLength: 10 }), (texts) => {
+  await holds(fc.array(fc.oneof(packet, head, frame), { minLength: 10 }), (texts) => {
     for (const name in PROTOCOLS)
       for (const text of texts) {
         const { hear, drops } = channelOf(name);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Receiver } from 'ws';
 import { PlainInbox } from '../../../src/transport/inbox.js';
 import { EchoShortcut } from '../../../src/users/echo/echo-shortcut.js';
@@ -9,14 +9,14 @@ import { ReaderPool } from '../../../src/wire/frame-reader.js';
 import { frame } from '../../support/frames.js';
 import { chunksOf, cuts } from '../../support/properties.js';
 
-test('the echo shortcut and the shared parser see the messages that ws alone sees', () => {
+test('the echo shortcut and the shared parser see the messages that ws alone sees', async () => {
   const kinds = fc.array(fc.constantFrom('echo', 'echo', 'echo', 'echo', 'damaged', 'ping', 'push', 'fragments'), {
     minLength: 1,
     maxLength: 30,
   });
   const readers = new ReaderPool({ isServer: false, maxPayload: 0 });
   let shortcutCount = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(kinds, fc.constantFrom(1, 10, 125, 126, 300), cuts, (plan, size, sizes) => {
       const ring = new FrameRing(numberedPayloads(size, 4, false), { binary: false, windowBits: 0, isNumbered: true });
       let number = 0;

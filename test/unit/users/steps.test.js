@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { writeJson } from '../../../src/base/exact-json.js';
 import { apportion } from '../../../src/plan/split.js';
 import { Gaps } from '../../../src/users/steps/deliveries.js';
@@ -45,7 +45,7 @@ test('a value arrives as it is, whichever way the payload was written', () =>
     assert.deepEqual(JSON.parse(compilePayload('{"a":["<{{v}}>"]}', true)(() => value)), wanted);
   }));
 
-test('a payload that is written ahead says the same as one that is written each time', () => {
+test('a payload that is written ahead says the same as one that is written each time', async () => {
   const pieces = ['{{v}}', '{{v}}', '{{ v }}', '{{v }}', '{{\nv}}', '{{}}', '{{$}}', ...'":,[\\{}é'];
   const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 3 });
   const { list } = fc.letrec((tie) => ({
@@ -54,7 +54,7 @@ test('a payload that is written ahead says the same as one that is written each 
     object: fc.dictionary(fc.oneof(text, fc.constantFrom('a', ':', '7')), tie('value'), { maxKeys: 2 }),
   }));
   const filling = fc.oneof(fc.string({ unit: 'binary' }), text, fc.constantFrom(7, false, 2n ** 62n));
-  holds(list, filling, (payload, value) => {
+  await holds(list, filling, (payload, value) => {
     const said = (compile) => writeJson(compile(payload)((name) => (name === 'v' ? value : 'unknown')));
     assert.deepEqual(said(compileJson), said(compileValue));
   });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { User } from '../../../src/users/user.js';
 import { spy } from '../../support/fakes.js';
 import { frame } from '../../support/frames.js';
@@ -151,7 +151,7 @@ test('giving up loses what is in flight, and abandons only a user who had more t
   }
 });
 
-test('whatever happens, a user settles, finishes and ends once, and is dropped at most once', () => {
+test('whatever happens, a user settles, finishes and ends once, and is dropped at most once', async () => {
   const events = [
     ({ server }) => server.say(frame(1, 'reply')),
     ({ server }) => server.say(frame(10, '')),
@@ -178,5 +178,5 @@ test('whatever happens, a user settles, finishes and ends once, and is dropped a
     assert.equal(parts.counter.connections.callsTo('noteClosed').length, 1);
     assert.ok(parts.tally().dropped <= 1 && parts.tally().lost <= chosen.replies);
   });
-  fc.assert(property, { seed: SEED, numRuns: 1000 });
+  await fc.assert(property, { seed: SEED, numRuns: 1000 });
 });
