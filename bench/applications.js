@@ -6,8 +6,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Sampler } from '../src/host/sampler.js';
-import { inK6, k6, own, ratiosTo, serverOf } from './application-peers.js';
-import { ECHO, median, onClientCpu, ROUNDS, rounded, startServer, timed, WSBATTLE } from './tools.js';
+import { inK6, k6, own, serverOf } from './application-peers.js';
+import { ECHO, median, onClientCpu, ROUNDS, ratiosTo, rounded, startServer, timed, WSBATTLE } from './tools.js';
 
 const USER_COUNT = 100;
 const BROADCAST = { userCount: USER_COUNT, intervalMs: 40, bytes: 100 };

@@ -69,7 +69,10 @@ export const pacing = () =>
       const { workers, rtt } = trialOf(['-W', 1, '-A', amount, '-C', 100, '--warmup', '1s', '--duration', '3s', url]);
       return workers[0].cpuMs / rtt.count;
     };
-    const fast = trialOf(['-W', 1, '-A', 100, '--rate', 80_000, '--warmup', '1s', '--duration', '5s', url]);
+    // How far it falls behind is the figure.
+    const fast = trialOf(['-W', 1, '-A', 100, '--rate', 80_000, '--warmup', '1s', '--duration', '5s', url], {
+      mayBeUnmeasured: true,
+    });
     const wide = trialOf(['-A', 50_000, '-C', 100, '--interval', '10s', '--duration', '10s', url]);
     return {
       'CPU per message, 15,000 busy connections over 1,500': rounded(cpuPerMessage(15_000) / cpuPerMessage(1500)),

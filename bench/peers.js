@@ -1,7 +1,19 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { findProgram } from '../src/host/programs.js';
-import { ECHO, here, median, onClientCpu, ROUNDS, rounded, STOCK_ECHO, startServer, timed, WSBATTLE } from './tools.js';
+import {
+  ECHO,
+  here,
+  median,
+  onClientCpu,
+  ROUNDS,
+  ratiosTo,
+  rounded,
+  STOCK_ECHO,
+  startServer,
+  timed,
+  WSBATTLE,
+} from './tools.js';
 
 const ECHO_JOB = { amount: 100, concurrent: 100, messages: 2000, buffer: 1024, pipeline: 1 };
 const CHURN_JOB = { ...ECHO_JOB, amount: 12_000, messages: 1 };
@@ -74,31 +86,27 @@ async function run(command, job) {
 }
 
 /**
- * Round trips per CPU-second of one client. It is the difference of a job and a quarter of it, which leaves out
+ * One client's CPU for a round trip. It is the difference of a job and a quarter of it, which leaves out
  * start-up and wsbattle's rehearsal.
  */
-async function rateOf(command, job) {
+async function costUsOf(command, job) {
   const size = job.messages === 1 ? 'amount' : 'messages';
   const [short, long] = [await run(command, { ...job, [size]: job[size] / 4 }), await run(command, job)];
-  return (1000 * (long.served.messages - short.served.messages)) / (long.client.cpuMs - short.client.cpuMs);
+  return (1000 * (long.client.cpuMs - short.client.cpuMs)) / (long.served.messages - short.served.messages);
 }
 
 export async function clients() {
   const table = {};
   for (const [name, job] of Object.entries(JOBS)) {
-    const rates = { wsbattle: [], ws: [], ...(k6 && job.forK6 && { k6: [] }) };
+    const costsUs = { wsbattle: [], ws: [], ...(k6 && job.forK6 && { k6: [] }) };
     for (let round = 0; round < ROUNDS; round++) {
-      for (const tool of Object.keys(rates)) {
+      for (const tool of Object.keys(costsUs)) {
         const messages = job.messages / (tool === 'wsbattle' ? 1 : (job.less ?? 1));
-        rates[tool].push(await rateOf(COMMANDS[tool], { ...job, messages }));
+        costsUs[tool].push(await costUsOf(COMMANDS[tool], { ...job, messages }));
       }
     }
-    const { wsbattle, ...peers } = rates;
-    const ratios = Object.entries(peers).map(([tool, values]) => [
-      `× ${tool}`,
-      rounded(median(wsbattle) / median(values)),
-    ]);
-    table[name] = { 'wsbattle /s': rounded(median(wsbattle)), ...Object.fromEntries(ratios) };
+    const { wsbattle, ...peers } = costsUs;
+    table[name] = { 'wsbattle /s': rounded(1e6 / median(wsbattle)), ...ratiosTo(wsbattle, peers) };
   }
   return table;
 }

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { processTree } from '../src/host/process-tree.js';
 import { Sampler } from '../src/host/sampler.js';
-import { artillery, inK6, k6, own, ratiosTo, serverOf } from './application-peers.js';
-import { inBatches, median, onClientCpu, ROUNDS, rounded, startServer, timed, WSBATTLE } from './tools.js';
+import { artillery, inK6, k6, own, serverOf } from './application-peers.js';
+import { inBatches, median, onClientCpu, ROUNDS, ratiosTo, rounded, startServer, timed, WSBATTLE } from './tools.js';
 
 const REAL_SERVERS = { 'socket.io': serverOf('socket.io'), 'json-rpc': serverOf('json-rpc') };
 const USER_COUNT = 100;

@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { EXIT } from '../src/base/exit-codes.js';
 import { assignableCpus } from '../src/host/placement.js';
 import { Sampler } from '../src/host/sampler.js';
 
@@ -10,6 +11,15 @@ export const WSBATTLE = [process.execPath, here('../bin/wsbattle.js')];
 export const ROUNDS = Number(process.env.ROUNDS ?? 3);
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 export const rounded = (value) => Number(value.toPrecision(3));
+
+/** How many times as much each peer takes, compared within rounds. */
+export const ratiosTo = (ownUs, peers) =>
+  Object.fromEntries(
+    Object.entries(peers).map(([peer, peerUs]) => [
+      `× ${peer}`,
+      rounded(median(peerUs.map((costUs, round) => costUs / ownUs[round]))),
+    ]),
+  );
 
 const [clientCpu, serverCpu] = assignableCpus();
 if (serverCpu === undefined) throw new Error('The benchmark needs Linux, taskset and two CPUs.');
@@ -52,7 +62,7 @@ export async function withEcho(measure) {
 }
 
 /** Runs a command to its end. The CPU time is the kernel's, of the command and all that it waited for. */
-export function timed(command) {
+export function timed(command, { mayBeUnmeasured = false } = {}) {
   const startedAtMs = performance.now();
   const script = '"$@" || echo "exit $?" >&2; times >&2';
   const { stdout, stderr } = spawnSync('bash', ['-c', script, 'bench', ...command.map(String)], {
@@ -60,11 +70,14 @@ export function timed(command) {
     timeout: 900_000,
     maxBuffer: 1e9,
   });
-  if (/^exit \d+$/m.test(stderr)) throw new Error(`${command.join(' ')}\n${stdout.slice(-2000)}${stderr}`);
+  const code = Number(/^exit (\d+)$/m.exec(stderr)?.[1] ?? 0);
+  if (code !== 0 && !(mayBeUnmeasured && code === EXIT.unmeasured))
+    throw new Error(`${command.join(' ')}\n${stdout.slice(-2000)}${stderr}`);
   const [user, system] = [...stderr.matchAll(/(\d+)m([\d.]+)s/g)]
     .slice(-2)
     .map(([, minutes, seconds]) => 60_000 * minutes + 1000 * seconds);
   return { stdout, cpuMs: user + system, wallMs: performance.now() - startedAtMs };
 }
 
-export const trialOf = (flags) => JSON.parse(timed(onClientCpu([...WSBATTLE, '--json', ...flags])).stdout).trials[0];
+export const trialOf = (flags, options) =>
+  JSON.parse(timed(onClientCpu([...WSBATTLE, '--json', ...flags]), options).stdout).trials[0];
