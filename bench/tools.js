@@ -65,7 +65,8 @@ export async function withEcho(measure) {
 export function timed(command, { mayBeUnmeasured = false } = {}) {
   const startedAtMs = performance.now();
   const script = '"$@" || echo "exit $?" >&2; times >&2';
-  const { stdout, stderr } = spawnSync('bash', ['-c', script, 'bench', ...command.map(String)], {
+  // With a socket for its input, bash would run the user's .bashrc on our clock.
+  const { stdout, stderr } = spawnSync('bash', ['--norc', '-c', script, 'bench', ...command.map(String)], {
     encoding: 'utf8',
     timeout: 900_000,
     maxBuffer: 1e9,
