@@ -61,34 +61,32 @@ export async function deliveries() {
   return table;
 }
 
+/** Memory is read only every second or two, so a short hold could end before its peak is seen. */
+async function peakBytesOf(url, userCount) {
+  const test = ['run', own('socket.io-steps.yaml'), url, '-W', 1, '-A', userCount, '--hold', '12s'];
+  const [program, ...args] = onClientCpu([...WSBATTLE, ...test]);
+  const child = spawn(program, args.map(String), { stdio: 'ignore' });
+  const sampler = new Sampler([child.pid]);
+  const [[code]] = await Promise.all([once(child, 'exit'), sampler.start()]);
+  const { peakMemoryBytes } = await sampler.finish();
+  assert.equal(code, 0);
+  return peakMemoryBytes;
+}
+
 /** Memory for a Socket.IO user that has made a request and is held: the difference of two peaks. */
 export async function heldUsers() {
   const server = await startServer(serverOf('socket.io'));
-  const peaksBytes = [];
+  const [few, many] = HELD_COUNTS;
+  const kilobytes = [];
   try {
-    for (const count of HELD_COUNTS) {
-      const [program, ...args] = onClientCpu([
-        ...WSBATTLE,
-        'run',
-        own('socket.io-steps.yaml'),
-        server.url,
-        '-W',
-        1,
-        '-A',
-        count,
-        '--hold',
-        '3s',
-      ]);
-      const child = spawn(program, args.map(String), { stdio: 'ignore' });
-      const sampler = new Sampler([child.pid]);
-      const [[code]] = await Promise.all([once(child, 'exit'), sampler.start()]);
-      peaksBytes.push((await sampler.finish()).peakMemoryBytes);
-      assert.equal(code, 0);
+    for (let round = 0; round < ROUNDS; round++) {
+      const [fewBytes, manyBytes] = [await peakBytesOf(server.url, few), await peakBytesOf(server.url, many)];
+      kilobytes.push((manyBytes - fewBytes) / (many - few) / 1000);
     }
   } finally {
     await server.stop();
   }
-  return [{ 'kB a user': rounded((peaksBytes[1] - peaksBytes[0]) / (HELD_COUNTS[1] - HELD_COUNTS[0]) / 1000) }];
+  return [{ 'kB a user': rounded(median(kilobytes)), 'highest round': rounded(Math.max(...kilobytes)) }];
 }
 
 /** What it takes a shard to start Node, and to pick its workers' rows out of a million. */
