@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import tls from 'node:tls';
 import { codeOf, MeasureError, messageOf } from '../base/errors.js';
+import { KEY_EXCHANGE_GROUPS } from '../base/tls.js';
 import { EchoSession } from './session.js';
 
 /**
@@ -39,7 +40,7 @@ export class EchoListener {
     const serve = (/** @type {net.Socket} */ socket) => new EchoSession(socket, this.served, members);
     this.#address = { host, port, exclusive, backlog: BACKLOG };
     this.#server = tlsOptions
-      ? tls.createServer({ ...tlsOptions, noDelay: true }, serve)
+      ? tls.createServer({ ...tlsOptions, ecdhCurve: KEY_EXCHANGE_GROUPS, noDelay: true }, serve)
       : net.createServer({ noDelay: true }, serve);
     if (onConnection) this.#server.on('connection', onConnection);
   }

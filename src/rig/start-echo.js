@@ -1,6 +1,5 @@
 import { fileURLToPath } from 'node:url';
 import { sumOf } from '../base/numbers.js';
-import { KEY_EXCHANGE_GROUPS } from '../base/tls.js';
 import { Child, callsTo } from '../host/child.js';
 import { usableCpuCount } from '../host/placement.js';
 import { pinnedTls } from './certificate.js';
@@ -57,7 +56,7 @@ export async function startEcho(setup, teardown) {
   const { targets, portCount, fixedPort, peakConnections, cpus, broadcasts, isApart } = setup;
   const listeners = [];
   for (const [i, { address, tls }] of targets.entries()) {
-    const options = tls && { cert: tls.cert, key: tls.key, ecdhCurve: KEY_EXCHANGE_GROUPS, ...pinnedTls(tls) };
+    const options = tls && { cert: tls.cert, key: tls.key, ...pinnedTls(tls) };
     for (const port of await freePorts(address, portCount, fixedPort))
       listeners.push({ host: address, port, tls: options, room: broadcasts ? i : undefined });
   }

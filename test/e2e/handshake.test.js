@@ -3,7 +3,7 @@ import { networkInterfaces } from 'node:os';
 import { test } from 'node:test';
 import { privateCa } from '../support/certificates.js';
 import { echoCommand, rawServer, upgradeResponse, wsServer } from '../support/servers.js';
-import { measured, needsLinux, skipIf, wsbattle } from '../support/wsbattle.js';
+import { folderWith, measured, needsLinux, skipIf, wsbattle } from '../support/wsbattle.js';
 
 const hasIpv6 = Object.values(networkInterfaces())
   .flat()
@@ -54,6 +54,13 @@ test('wsbattle echo serves wss, large and pipelined messages, and a subprotocol'
   const { trial } = await measured(0, '-A 3 -M 20 --pipeline 8 -B 300KiB -k --subprotocol chat', echo.url);
   assert.equal(trial.negotiated.tlsVersion, 'TLSv1.3');
   assert.deepEqual(await echo.stop(), { connections: 3, messages: 60, bytes: 60 * 307_200 });
+});
+
+test('wsbattle echo agrees on X25519 where its system prefers a costlier key exchange', async (t) => {
+  const folder = folderWith(t, { 'system.cjs': "require('tls').DEFAULT_ECDH_CURVE = 'secp384r1';" });
+  const echo = await echoCommand(t, '--tls', { env: { NODE_OPTIONS: `--require "${folder}/system.cjs"` } });
+  const { trial } = await measured(0, '-A 1 -k', echo.url);
+  assert.equal(trial.negotiated.keyExchange, 'X25519');
 });
 
 test('429, 503 and silence are each counted, and each frees its -C slot', async (t) => {
