@@ -95,6 +95,7 @@ async function startBackend({ plan, topology, point, tls }, specs, cpus) {
       rehearsal,
       cpus,
       isApart: load.events.some(({ action }) => action === 'kill-backend'),
+      isPipelined: load.pipeline > 1,
       broadcasts: Boolean(load.script?.hasDeliveries),
     };
     return { endpoints: await host.rig('startEcho', BACKEND_ID, setup), configs: [] };

@@ -16,10 +16,16 @@ import { processesNeeded } from './view.js';
  * @property {{ messages: number, connections: number, payloadBytes: number } | null} rehearsal
  * @property {boolean} [broadcasts] Each message goes to all clients of its target, so one process must have them all.
  * @property {boolean} [isApart] Each port has a program of its own, which can be killed alone.
+ * @property {boolean} [isPipelined]
  * @property {number[]} [cpus]
  */
 
 const BACKEND_PATH = fileURLToPath(new URL('../echo/backend.js', import.meta.url));
+/**
+ * V8's top compiler sets in seconds after any short rehearsal, and holds echoes up while it works. It pays only where
+ * many messages come in one read.
+ */
+const UNPIPELINED_FLAGS = ['--no-turbofan'];
 const NAME = 'The echo backend';
 const PATIENCE_MS = 10_000;
 
@@ -29,8 +35,9 @@ const PATIENCE_MS = 10_000;
  * @param {EchoSetup} setup
  * @param {import('../base/teardown.js').Teardown} teardown
  */
-async function startProgram(listeners, processes, { rehearsal, cpus }, teardown) {
-  const child = new Child([process.execPath, BACKEND_PATH], { cpus, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
+async function startProgram(listeners, processes, { rehearsal, cpus, isPipelined }, teardown) {
+  const command = [process.execPath, ...(isPipelined ? [] : UNPIPELINED_FLAGS), BACKEND_PATH];
+  const child = new Child(command, { cpus, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
   teardown.add(() => child.kill());
   const backend = callsTo(child, { name: NAME, patienceMs: PATIENCE_MS });
   await backend.listen(listeners, processes);
