@@ -37,7 +37,7 @@ function relay(client) {
   client.on('error', () => {}).on('close', () => backend.destroySoon());
   backend.on('error', () => {}).on('close', () => client.destroySoon());
   client.on('data', (chunk) => {
-    for (const untilMs = performance.now() + delayUs / 1000; performance.now() < untilMs; );
+    for (const untilMs = performance.now() + delayUs / 1000; performance.now() < untilMs;);
     messageCount += Math.floor(chunk.length / MESSAGE_BYTES);
     waiting.add(client);
     backend.write(chunk);

@@ -28,7 +28,7 @@ export function readBytes(path, limitBytes) {
   try {
     fd = path === '-' ? 0 : openSync(path, 'r');
     const knownBytes = fstatSync(fd).size;
-    for (let totalBytes = 0; Math.max(knownBytes, totalBytes) <= limitBytes; ) {
+    for (let totalBytes = 0; Math.max(knownBytes, totalBytes) <= limitBytes;) {
       const chunk = Buffer.allocUnsafe(Math.max(knownBytes - totalBytes, 65_536));
       const readCount = readSync(fd, chunk);
       if (readCount === 0) return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);

@@ -46,7 +46,7 @@ export async function findCapacity({ of, first }, measure, judge, signal) {
       steps: steps.map(({ level, ...outcome }) => ({ [of]: level, ...outcome })),
     },
   });
-  for (let level = first; ; ) {
+  for (let level = first; ;) {
     const trial = await measure(level);
     last = trial ?? last;
     if (signal.aborted) return found(last, true);

@@ -31,7 +31,7 @@ export async function awaitDeliveries(load, { timeoutMs, script }, isStopped) {
   // A shard cannot know what the others have published.
   const isShard = script?.opensAfterMs !== null;
   let movedAtMs = nowMs();
-  for (let lastCount = 0; !isStopped() && nowMs() - movedAtMs < timeoutMs; ) {
+  for (let lastCount = 0; !isStopped() && nowMs() - movedAtMs < timeoutMs;) {
     const tallies = (await load.tally()).map(settleTally);
     if (!isShard && tallies.every(({ missing }) => missing === 0)) return sleepUntil(nowMs() + GRACE_MS);
     const count = sumOf(tallies, ({ received }) => received);

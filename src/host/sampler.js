@@ -85,7 +85,7 @@ export class Sampler {
   /** Waits until start-up is over: no new process, next to no CPU used, and no thread that only lacks a CPU. */
   async settle() {
     const giveUpAtMs = nowMs() + LONGEST_SETTLING_MS;
-    for (let before = await this.#readCpu(); nowMs() < giveUpAtMs && !this.#isCancelled; ) {
+    for (let before = await this.#readCpu(); nowMs() < giveUpAtMs && !this.#isCancelled;) {
       const quietMs = before.isExact ? QUIET_MS.exact : QUIET_MS.ticks;
       await sleep(quietMs);
       const after = await this.#readCpu();

@@ -51,7 +51,7 @@ export class Ticker {
     const tasks = this.#tasks;
     const clock = this.#clock;
     this.#isAwake = true;
-    for (let spent = 0; spent < 1; ) {
+    for (let spent = 0; spent < 1;) {
       const spentBefore = spent;
       let atMs = clock.nowMs();
       let nextAtMs = Number.POSITIVE_INFINITY;

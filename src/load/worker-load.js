@@ -163,7 +163,7 @@ export class WorkerLoad {
     if (toMs === null) await target.whenFinished();
     const allowedCount = Number.isFinite(leftOverCount) ? leftOverCount : 0;
     let { pendingCount } = target;
-    for (let movedAtMs = nowMs(); pendingCount > allowedCount && nowMs() - movedAtMs < TURN_PATIENCE_MS; ) {
+    for (let movedAtMs = nowMs(); pendingCount > allowedCount && nowMs() - movedAtMs < TURN_PATIENCE_MS;) {
       await sleepUntil(nowMs() + 1);
       if (target.pendingCount !== pendingCount) movedAtMs = nowMs();
       ({ pendingCount } = target);

@@ -93,7 +93,7 @@ export function withKey(request, key) {
  * @param {Buffer} bytes
  */
 function finalHeadIn(bytes) {
-  for (let start = 0; ; ) {
+  for (let start = 0; ;) {
     const end = start + headLength(bytes.subarray(start));
     if (end === start || !INTERIM_STATUS.test(bytes.toString('latin1', start, end))) return [start, end];
     start = end;

@@ -9,7 +9,7 @@ let freeAtMs = 0;
 
 function burn(cpuMs) {
   const usedMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
-  for (const endMs = usedMs() + cpuMs; usedMs() < endMs; );
+  for (const endMs = usedMs() + cpuMs; usedMs() < endMs;);
 }
 
 if (fault === 'idles-at-percent') setInterval(burn, 500, 5 * number);

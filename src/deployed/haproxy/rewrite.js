@@ -173,7 +173,7 @@ export class HaproxyRewriter {
     const kept = [];
     const checks = [];
     const leftOut = new Set();
-    for (let i = 0; i < words.length; ) {
+    for (let i = 0; i < words.length;) {
       const option = table(words[i]);
       if (!option) throw notKnownSafe(statement, words[i]);
       const own = words.slice(i, i + option.argCount + 1);

@@ -33,7 +33,7 @@ export function parseNginx({ name, text }) {
   const open = [{ words: [], at: name, block: [] }];
   /** @type {Statement | null} */
   let current = null;
-  for (let i = 0, line = 1; i < text.length; ) {
+  for (let i = 0, line = 1; i < text.length;) {
     const character = text[i];
     const here = { at: `${name}:${line}` };
     let end = i + 1;
