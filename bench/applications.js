@@ -1,13 +1,21 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Sampler } from '../src/host/sampler.js';
 import { inK6, k6, own, serverOf } from './application-peers.js';
-import { ECHO, median, onClientCpu, ROUNDS, ratiosTo, rounded, startServer, timed, WSBATTLE } from './tools.js';
+import {
+  ECHO,
+  median,
+  onClientCpu,
+  ROUNDS,
+  ratiosTo,
+  rounded,
+  sampled,
+  startServer,
+  timed,
+  WSBATTLE,
+} from './tools.js';
 
 const USER_COUNT = 100;
 const BROADCAST = { userCount: USER_COUNT, intervalMs: 40, bytes: 100 };
@@ -64,13 +72,7 @@ export async function deliveries() {
 /** Memory is read only every second or two, so a short hold could end before its peak is seen. */
 async function peakBytesOf(url, userCount) {
   const test = ['run', own('socket.io-steps.yaml'), url, '-W', 1, '-A', userCount, '--hold', '12s'];
-  const [program, ...args] = onClientCpu([...WSBATTLE, ...test]);
-  const child = spawn(program, args.map(String), { stdio: 'ignore' });
-  const sampler = new Sampler([child.pid]);
-  const [[code]] = await Promise.all([once(child, 'exit'), sampler.start()]);
-  const { peakMemoryBytes } = await sampler.finish();
-  assert.equal(code, 0);
-  return peakMemoryBytes;
+  return (await sampled(test)).peakMemoryBytes;
 }
 
 /** Memory for a Socket.IO user that has made a request and is held: the difference of two peaks. */

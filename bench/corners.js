@@ -1,33 +1,18 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pidusage from 'pidusage';
 import { maxOf, sumOf } from '../src/base/numbers.js';
-import { Sampler } from '../src/host/sampler.js';
-import { here, median, onClientCpu, rounded, timed, trialOf, WSBATTLE, withEcho } from './tools.js';
+import { here, median, rounded, sampled, start, timed, trialOf, WSBATTLE, withEcho } from './tools.js';
 
 const SOAK_USERS = 50_000;
 const SOAK_WORKERS = 3;
 
 const bytesOf = ({ memoryBytes }) => memoryBytes;
 const coresOf = ({ workers }) => sumOf(workers, ({ cpuMs, elapsedMs }) => cpuMs / elapsedMs);
-const start = ([program, ...args]) => spawn(program, args.map(String), { stdio: ['ignore', 'pipe', 'ignore'] });
-
-/** The memory of a run's processes, over time. */
-async function memorySeries(flags) {
-  const child = start(onClientCpu([...WSBATTLE, ...flags]));
-  const report = text(child.stdout);
-  const sampler = new Sampler([child.pid]);
-  await sampler.start();
-  const [code] = await once(child, 'exit');
-  const { series } = await sampler.finish();
-  if (code !== 0) throw new Error(`wsbattle ${flags.join(' ')} exited with ${code}\n${await report}`);
-  return series;
-}
+const memorySeries = async (flags) => (await sampled(flags)).series;
 
 export const memory = () =>
   withEcho(async (url) => {

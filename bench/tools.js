@@ -82,3 +82,17 @@ export function timed(command, { mayBeUnmeasured = false } = {}) {
 
 export const trialOf = (flags, options) =>
   JSON.parse(timed(onClientCpu([...WSBATTLE, '--json', ...flags]), options).stdout).trials[0];
+
+export const start = ([program, ...args]) => spawn(program, args.map(String), { stdio: ['ignore', 'pipe', 'ignore'] });
+
+/** What a run's processes took, as a whole and over time. */
+export async function sampled(flags) {
+  const child = start(onClientCpu([...WSBATTLE, ...flags]));
+  const report = text(child.stdout);
+  const sampler = new Sampler([child.pid]);
+  await sampler.start();
+  const [code] = await once(child, 'exit');
+  const usage = await sampler.finish();
+  if (code !== 0) throw new Error(`wsbattle ${flags.join(' ')} exited with ${code}\n${await report}`);
+  return usage;
+}

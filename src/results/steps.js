@@ -20,7 +20,7 @@ const noCounts = () => ({ count: 0, failed: 0, doubtful: 0, errors: {}, example:
  */
 export function addSteps(totals, steps) {
   for (const [name, { count, failed, doubtful, errors, example }] of Object.entries(steps)) {
-    const total = totals.getOrInsertComputed(name, () => noCounts());
+    const total = totals.getOrInsertComputed(name, noCounts);
     total.count += count;
     total.failed += failed;
     total.doubtful += doubtful;

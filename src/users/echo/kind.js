@@ -33,12 +33,8 @@ function ringSource({ message, binary, pipeline, handshake }, payloadBytes) {
   /** @type {Map<number, FrameRing>} */
   const rings = new Map();
   /** @param {number} windowBits */
-  const ringFor = (windowBits) => {
-    return rings.getOrInsertComputed(
-      windowBits,
-      () => new FrameRing(payloads, { binary, windowBits, isNumbered: !message }),
-    );
-  };
+  const ringFor = (windowBits) =>
+    rings.getOrInsertComputed(windowBits, () => new FrameRing(payloads, { binary, windowBits, isNumbered: !message }));
   // Building it later would fall into the first round trip.
   ringFor(handshake.deflate ? 15 : 0);
   return (_, windowBits) => ringFor(windowBits);
